@@ -1,0 +1,13 @@
+pkg_check_modules(AGENT_LIBRARIES REQUIRED IMPORTED_TARGET inih)
+
+# Everything but main() is a library, so that tests can drive links and sessions.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
+add_library(hilprof_agent STATIC ${sources})
+target_link_libraries(hilprof_agent PUBLIC hilprof_host PkgConfig::AGENT_LIBRARIES)
+
+add_executable(hilprof main.c)
+target_link_libraries(hilprof PRIVATE hilprof_agent)
+target_compile_definitions(hilprof PRIVATE HILPROF_VERSION="${PROJECT_VERSION}")
+set_target_properties(hilprof PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_link_options(hilprof PRIVATE "LINKER:--whole-archive,$<TARGET_FILE:hilprof_agent>,--no-whole-archive")

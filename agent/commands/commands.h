@@ -1,0 +1,14 @@
+/* One file per command. Each parses its options, calls the library and prints. */
+#ifndef HP_AGENT_COMMANDS_H
+#define HP_AGENT_COMMANDS_H
+
+#include "agent/cli.h"
+
+extern const hp_command hp_record_command;
+extern const hp_command hp_boards_command;
+extern const hp_command hp_info_command;
+extern const hp_command hp_stats_command;
+extern const hp_command hp_export_command;
+extern const hp_command hp_select_command;
+
+#endif

@@ -1,0 +1,34 @@
+/* A user's file as a stream of bytes. gzip, xz and zstd are found by content and undone. */
+#ifndef HP_HOST_INPUT_H
+#define HP_HOST_INPUT_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "host/base/error.h"
+
+typedef struct hp_input hp_input;
+
+/* Opens a file or a pipe; "-" is standard input. Every error starts with the path. */
+hp_input *hp_input_open(const char *path, hp_error *error);
+void hp_input_close(hp_input *input);
+
+/* The name for messages. */
+const char *hp_input_path(const hp_input *input);
+
+/* Points *bytes at the unread bytes: at least `wanted` of them unless the stream ends first, and
+ * often more. They stay valid until the next peek or rewind. Damaged or cut compression is an
+ * error. */
+bool hp_input_peek(hp_input *input, size_t wanted, const uint8_t **bytes, size_t *size,
+                   hp_error *error);
+
+/* Consumes bytes that the last peek returned. */
+void hp_input_skip(hp_input *input, size_t size);
+
+/* How many bytes were consumed since the start. */
+uint64_t hp_input_offset(const hp_input *input);
+
+/* Goes back to the start. It works on pipes too. */
+bool hp_input_rewind(hp_input *input, hp_error *error);
+
+#endif

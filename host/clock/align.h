@@ -1,0 +1,51 @@
+/* Puts a device counter on the host's clock, with a bound on the error of every time.
+ * Numbers in, numbers out: nothing here knows of links or files. docs/clocks.md has the method. */
+#ifndef HP_HOST_ALIGN_H
+#define HP_HOST_ALIGN_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "host/base/error.h"
+
+/* One round trip. Time that the bytes certainly spent on the wire is already taken out. */
+typedef struct {
+    int64_t sent_ns;        /* host: the request cannot have reached the device before this */
+    int64_t received_ticks; /* device: read after the request arrived */
+    int64_t replied_ticks;  /* device: read before the reply left */
+    int64_t returned_ns;    /* host: the reply had left the device by this time */
+} hp_probe;
+
+typedef struct {
+    int64_t host_ns;
+    int64_t bound_ns; /* the true time is within this of host_ns */
+} hp_placement;
+
+typedef struct {
+    double measured_hz;       /* the counter's mean rate by the host's clock */
+    double measured_bound_hz; /* the true mean rate is within this; INFINITY if unknown */
+    double wander_ppm_per_s;  /* as given, or as raised to fit the probes */
+    size_t steps;             /* places where the clock jumped or changed its rate */
+    size_t rejected_probes;   /* impossible ones, such as a reply before its request */
+} hp_alignment_summary;
+
+typedef struct hp_alignment hp_alignment;
+
+/* Aligns one counter, within one boot, from at least one probe in the order sent. `tick_hz` is the
+ * declared rate; the true rate may change by `wander_ppm_per_s`. NULL when memory runs out or no
+ * probe is possible. */
+hp_alignment *hp_align(const hp_probe *probes, size_t count, uint64_t tick_hz,
+                       double wander_ppm_per_s, hp_error *error);
+void hp_alignment_free(hp_alignment *alignment);
+
+/* Places any reading of the counter, inside the probes' range or outside. host_ns never falls as
+ * `ticks` rises. */
+hp_placement hp_alignment_place(const hp_alignment *alignment, int64_t ticks);
+
+/* The largest bound of any reading from `first_ticks` to `last_ticks`. */
+int64_t hp_alignment_worst_ns(const hp_alignment *alignment, int64_t first_ticks,
+                              int64_t last_ticks);
+
+hp_alignment_summary hp_alignment_summarize(const hp_alignment *alignment);
+
+#endif

@@ -1,0 +1,54 @@
+#include "host/formats/readers.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#pragma weak hp_capture_reader
+#pragma weak hp_ascend_kernels_reader
+#pragma weak hp_plain_table_reader
+
+enum {
+    HEAD_BYTES = 64 * 1024
+};
+
+/* The first that recognizes a file reads it, so the least particular come last. */
+static const hp_reader *const readers[] = {
+    &hp_capture_reader,
+    &hp_ascend_kernels_reader,
+    &hp_plain_table_reader,
+};
+
+static const hp_reader *recognize(hp_input *input, hp_error *error) {
+    const uint8_t *head = NULL;
+    size_t size = 0;
+    if (!hp_input_peek(input, HEAD_BYTES, &head, &size, error))
+        return NULL;
+    if (size == 0) {
+        (void)hp_fail(error, "%s: the file is empty", hp_input_path(input));
+        return NULL;
+    }
+    char known[768] = "";
+    for (size_t i = 0; i < HP_COUNT(readers); i++) {
+        if (!readers[i])
+            continue;
+        if (readers[i]->recognizes(head, size < HEAD_BYTES ? size : HEAD_BYTES))
+            return readers[i];
+        size_t used = strlen(known);
+        (void)snprintf(known + used, sizeof known - used, "%s%s", used ? "; " : "",
+                       readers[i]->summary);
+    }
+    (void)hp_fail(error, "%s: unknown format; hilprof reads %s", hp_input_path(input), known);
+    return NULL;
+}
+
+hp_trace *hp_trace_open(const char *path, hp_error *error) {
+    hp_input *input = hp_input_open(path, error);
+    if (!input)
+        return NULL;
+    const hp_reader *reader = recognize(input, error);
+    if (!reader) {
+        hp_input_close(input);
+        return NULL;
+    }
+    return hp_trace_create(reader, input, error);
+}

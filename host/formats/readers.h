@@ -1,0 +1,14 @@
+/* Opens any input that hilprof can read, found by content. */
+#ifndef HP_HOST_READERS_H
+#define HP_HOST_READERS_H
+
+#include "host/trace/trace.h"
+
+/* NULL, with an error that lists the known formats, if no reader recognizes the file. */
+hp_trace *hp_trace_open(const char *path, hp_error *error);
+
+extern const hp_reader hp_capture_reader;
+extern const hp_reader hp_ascend_kernels_reader;
+extern const hp_reader hp_plain_table_reader;
+
+#endif

@@ -1,0 +1,33 @@
+pkg_check_modules(CUNIT REQUIRED IMPORTED_TARGET cunit)
+
+file(GLOB support CONFIGURE_DEPENDS support/*.c)
+add_library(test_support STATIC ${support})
+target_link_libraries(test_support PUBLIC hilprof_agent PkgConfig::CUNIT)
+target_compile_definitions(test_support PUBLIC
+  TEST_SOURCE_DIR="${PROJECT_SOURCE_DIR}" TEST_BUILD_DIR="${PROJECT_BINARY_DIR}")
+
+# FOLDER/NAME_test.c becomes the test FOLDER.NAME, labelled FOLDER.
+foreach(folder unit e2e conformance)
+  file(GLOB files CONFIGURE_DEPENDS ${folder}/*_test.c)
+  foreach(file ${files})
+    get_filename_component(name ${file} NAME_WE)
+    string(REGEX REPLACE "_test$" "" name ${name})
+    add_executable(${folder}_${name} ${file})
+    target_link_libraries(${folder}_${name} PRIVATE test_support)
+    add_test(NAME ${folder}.${name} COMMAND ${folder}_${name})
+    set_tests_properties(${folder}.${name} PROPERTIES
+                         LABELS ${folder} SKIP_RETURN_CODE 77 TIMEOUT 300)
+    if(NOT folder STREQUAL unit)
+      add_dependencies(${folder}_${name} hilprof)
+    endif()
+  endforeach()
+endforeach()
+
+# bench/NAME_bench.c becomes the program tests/bench_NAME, which ./dev bench runs.
+file(GLOB files CONFIGURE_DEPENDS bench/*_bench.c)
+foreach(file ${files})
+  get_filename_component(name ${file} NAME_WE)
+  string(REGEX REPLACE "_bench$" "" name ${name})
+  add_executable(bench_${name} ${file})
+  target_link_libraries(bench_${name} PRIVATE test_support)
+endforeach()

@@ -1,0 +1,34 @@
+#include "tests/support/bench.h"
+
+#include <stdbool.h>
+#include <stdio.h>
+#include <time.h>
+
+static bool missed;
+
+void bench_heading(const char *title) {
+    printf("\n%s\n", title);
+}
+
+void bench_figure(const char *name, double value, const char *unit, bench_goal goal, double target,
+                  const char *peer) {
+    bool met = goal == BENCH_AT_MOST ? value <= target : value >= target;
+    char verdict[64] = "";
+    if (goal != BENCH_NO_TARGET) {
+        (void)snprintf(verdict, sizeof verdict, "target %s %g: %s",
+                       goal == BENCH_AT_MOST ? "<=" : ">=", target, met ? "met" : "MISSED");
+        missed |= !met;
+    }
+    printf("  %-46s %10.2f %-12s %-24s %s\n", name, value, unit, verdict, peer ? peer : "");
+    (void)fflush(stdout);
+}
+
+int bench_status(void) {
+    return missed;
+}
+
+double bench_now_s(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
