@@ -29,6 +29,16 @@ typedef struct {
     size_t rejected_probes;   /* impossible ones, such as a reply before its request */
 } hp_alignment_summary;
 
+/* A stretch of readings in which the counter stopped, jumped or changed its rate, once or more. */
+typedef struct {
+    int64_t first_ticks;
+    int64_t last_ticks;
+    int64_t gained_ns; /* host time that neither rate explains: above 0 for a halt or a sleep, below
+                          0 for a jump ahead */
+    double hz_before;  /* 0 if there are too few probes on that side to tell */
+    double hz_after;
+} hp_clock_step;
+
 typedef struct hp_alignment hp_alignment;
 
 /* Aligns one counter, within one boot, from at least one probe in the order sent. `tick_hz` is the
@@ -47,5 +57,8 @@ int64_t hp_alignment_worst_ns(const hp_alignment *alignment, int64_t first_ticks
                               int64_t last_ticks);
 
 hp_alignment_summary hp_alignment_summarize(const hp_alignment *alignment);
+
+/* The steps in order of ticks; `index` is below the summary's `steps`. */
+hp_clock_step hp_alignment_step(const hp_alignment *alignment, size_t index);
 
 #endif
