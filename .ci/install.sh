@@ -48,8 +48,8 @@ need_packages() {
     fi
     say "Installing Debian packages: ${missing[*]}"
     # One unreachable third-party source fails the update, though Debian's own lists arrive.
-    quietly "${apt[@]}" update || say "Some package lists are out of date; going on with the rest"
-    quietly "${apt[@]}" install -y --no-install-recommends --no-remove "${missing[@]}" ||
+    quietly "${apt[@]}" -q update || say "Some package lists did not arrive; going on with the rest"
+    with_progress "${apt[@]}" install -y --no-install-recommends --no-remove "${missing[@]}" ||
         die "could not install ${missing[*]}"
 
     mapfile -t missing < <(missing_packages "$@")
@@ -99,7 +99,6 @@ need_nanopb() {
     local work=$CACHE/nanopb.part advice="set NANOPB_DIR to a folder with nanopb 0.4's pb*.[ch]"
     if ! find_nanopb; then
         have apt-get || die "$advice"
-        need_packages source
         say "Fetching Debian's source package of nanopb into .cache/nanopb"
         rm -rf "$work"
         quietly fetch_source_package nanopb "$work" || die "could not fetch it; $advice"
@@ -110,6 +109,13 @@ need_nanopb() {
         find_nanopb
     fi
     [[ -f $NANOPB_DIR/pb_encode.c ]] || die "$NANOPB_DIR has no pb_encode.c; $advice"
+}
+
+# need_cross_build PURPOSE...: those packages, and nanopb's sources.
+need_cross_build() {
+    find_nanopb || ! have apt-get || set -- "$@" source
+    need_packages "$@"
+    need_nanopb
 }
 
 # conda_prefix NAME=VERSION: prints where need_conda_package puts it.

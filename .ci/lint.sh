@@ -1,6 +1,6 @@
 # shellcheck shell=bash
-# ./dev lint and ./dev format. A check is a function lint_NAME and a word in CHECKS. It runs with
-# errexit off, so it returns its status itself.
+# ./dev lint and ./dev format. A check is a function lint_NAME and a word in CHECKS. It runs in a
+# subshell with errexit off, so it returns its status itself.
 
 readonly CHECKS=(format shell python javascript warnings tidy)
 readonly RUFF_OPTIONS=(--quiet --config .ci/lint/ruff.toml --cache-dir .cache/ruff)
@@ -52,8 +52,7 @@ lint_javascript() {
 }
 
 lint_warnings() {
-    need_packages build cunit arm
-    need_nanopb
+    need_cross_build build arm cunit
     build lint
 }
 
@@ -100,7 +99,7 @@ dev_lint() {
     need_packages lint
     for check; do
         say "Linting: $check"
-        "lint_$check" || failed+=("$check")
+        ("lint_$check") || failed+=("$check")
     done
     ((${#failed[@]} == 0)) || die "lint failed: ${failed[*]}"
     say "Lint passed: $*"
