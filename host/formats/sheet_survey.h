@@ -1,0 +1,11 @@
+/* The part of opening a sheet that reads ahead. */
+#ifndef HP_HOST_SHEET_SURVEY_H
+#define HP_HOST_SHEET_SURVEY_H
+
+#include "host/formats/sheet.h"
+
+/* Reads rows until it can set the decimal mark and give each unknown column a role: usually a
+ * thousand of them, and all if need be. Fails if nothing tells what "1.234" means. */
+bool hp_sheet_survey(hp_sheet *sheet, hp_error *error);
+
+#endif
