@@ -52,6 +52,13 @@ void hp_grid_empty(hp_grid *grid) {
     add(grid, (grid_cell){.type = CELL_EMPTY});
 }
 
+void hp_grid_optional_text(hp_grid *grid, const char *text) {
+    if (*text)
+        hp_grid_text(grid, text);
+    else
+        hp_grid_empty(grid);
+}
+
 void hp_grid_free(hp_grid *grid) {
     hp_vec_free(&grid->cells);
     hp_strings_free(&grid->texts);

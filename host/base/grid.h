@@ -45,6 +45,9 @@ void hp_grid_integer(hp_grid *grid, int64_t value);
 void hp_grid_real(hp_grid *grid, double value);
 void hp_grid_empty(hp_grid *grid);
 
+/* Text, or an empty cell in place of "". */
+void hp_grid_optional_text(hp_grid *grid, const char *text);
+
 /* Aligned text that is safe for a terminal. A column with nothing in any row is left out. */
 void hp_grid_print(const hp_grid *grid, hp_output *output);
 

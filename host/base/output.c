@@ -32,6 +32,17 @@ static bool same_file(const struct stat *a, const struct stat *b) {
     return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
+static bool find_file(const char *path, int standard_fd, struct stat *status) {
+    return (strcmp(path, "-") == 0 ? fstat(standard_fd, status) : stat(path, status)) == 0;
+}
+
+bool hp_output_is_standard(const char *path) {
+    struct stat named;
+    struct stat standard;
+    return find_file(path, STDOUT_FILENO, &named) && fstat(STDOUT_FILENO, &standard) == 0 &&
+           same_file(&named, &standard);
+}
+
 /* Makes a path of `name` in the folder that holds `sibling`, which may be `path` itself. */
 static bool path_beside(char path[PATH_MAX], const char *sibling, const char *name) {
     const char *slash = strrchr(sibling, '/');
@@ -108,9 +119,6 @@ static bool open_path(output_file *file) {
     bool exists = stat(file->name, &old) == 0;
     if (!exists && (errno != ENOENT || !file->name[0]))
         return false;
-    /* /dev/stdout may lead to a log that the shell is appending to. */
-    if (exists && fstat(STDOUT_FILENO, &other) == 0 && same_file(&old, &other))
-        return open_standard_output(file);
     memcpy(file->target, file->name, sizeof file->target);
     if (!follow_links(file->target))
         return false;
@@ -136,7 +144,7 @@ hp_output *hp_output_open(const char *path, hp_error *error) {
     file->room = (hp_output){file->buffer, file->buffer + sizeof file->buffer};
     file->fd = -1;
     if (path_beside(file->name, "", standard ? "standard output" : path) &&
-        (standard ? open_standard_output(file) : open_path(file)))
+        (standard || hp_output_is_standard(path) ? open_standard_output(file) : open_path(file)))
         return &file->room;
     (void)hp_fail(error, "%s: cannot write: %s", standard ? file->name : path,
                   errno == ENOENT && *path ? "its folder does not exist" : strerror(errno));
@@ -243,10 +251,6 @@ bool hp_output_folder(const char *path, hp_error *error) {
     }
     return (ok && make_folder(path)) ||
            hp_fail(error, "%s: cannot make the folder: %s", path, strerror(errno));
-}
-
-static bool find_file(const char *path, int standard_fd, struct stat *status) {
-    return (strcmp(path, "-") == 0 ? fstat(standard_fd, status) : stat(path, status)) == 0;
 }
 
 bool hp_output_spares(const char *path, const char *input_path, hp_error *error) {

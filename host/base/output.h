@@ -60,6 +60,9 @@ static inline void hp_output_text(hp_output *output, const char *text) {
 
 void hp_output_format(hp_output *output, const char *format, ...) HP_PRINTF(2);
 
+/* Whether `path` is "-", or another name for where standard output goes, such as /dev/stdout. */
+bool hp_output_is_standard(const char *path);
+
 /* Makes a folder and its parents, unless they exist. */
 bool hp_output_folder(const char *path, hp_error *error);
 
