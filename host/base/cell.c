@@ -39,11 +39,19 @@ static int lower(char letter) {
     return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
 }
 
+/* Takes a byte, or one of the full-width forms of ASCII that Chinese input methods type. */
+static char take_narrow(hp_cell *cell) {
+    const uint8_t *bytes = (const uint8_t *)cell->text;
+    bool wide = cell->size >= 3 && bytes[0] == 0xEF && (bytes[1] == 0xBC || bytes[1] == 0xBD);
+    *cell = wide ? (hp_cell){cell->text + 3, cell->size - 3}
+                 : (hp_cell){cell->text + 1, cell->size - 1};
+    return (char)(wide ? ' ' + (bytes[1] & 1) * 0x40 + (bytes[2] & 0x3F) : bytes[0]);
+}
+
 /* Takes the next character that counts in a name; 0 at the end. */
 static int take_letter(hp_cell *cell) {
     while ((*cell = trim_start(*cell)).size > 0) {
-        char letter = *cell->text++;
-        cell->size--;
+        char letter = take_narrow(cell);
         if (letter != '_' && letter != '-')
             return lower(letter);
     }
@@ -73,6 +81,8 @@ bool hp_cell_is_missing_text(hp_cell cell) {
 }
 
 bool hp_cell_is_missing(hp_cell cell) {
+    if (cell.size > 0 && cell.text[0] >= '0' && cell.text[0] <= '9')
+        return false;
     static const char *const words[] = {"",     "n/a",  "na", "#n/a", "<na>",   "nan",   "-nan",
                                         "null", "none", "-",  "--",   "\u2013", "\u2014"};
     for (size_t i = 0; i < HP_COUNT(words); i++)

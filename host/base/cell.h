@@ -19,7 +19,7 @@ static inline hp_cell hp_cell_of(const char *text) {
 /* Without white space at either end, no-break and zero-width spaces included. */
 hp_cell hp_cell_trim(hp_cell cell);
 
-/* Whether it is `name`, whatever the letter case, spaces, underscores and hyphens. */
+/* Whether it is `name`, whatever the letter case and width, spaces, underscores and hyphens. */
 bool hp_cell_is(hp_cell cell, const char *name);
 
 /* Whether it is empty or says that there is no number: N/A, NA, #N/A, NaN, null, None, a dash. */

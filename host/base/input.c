@@ -1,61 +1,91 @@
-#include "host/base/input.h"
+#include "host/base/input_layer.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "host/base/vec.h"
 
-struct hp_input {
-    char *path;
-    int fd;
-    HP_VEC(uint8_t) buffer;
-    size_t start;
-    uint64_t offset;
+enum {
+    FILL_BYTES = 64 * 1024
 };
 
+struct hp_input {
+    const hp_input_layer *layer;
+    void *state;
+    hp_input *below;
+    HP_VEC(uint8_t) buffer;
+    size_t start; /* of the unread bytes */
+    uint64_t offset;
+    char path[];
+};
+
+hp_input *hp_input_create(const char *path, const hp_input_layer *layer, void *state,
+                          hp_error *error) {
+    size_t path_size = strlen(path) + 1;
+    hp_input *input = calloc(1, sizeof *input + path_size);
+    if (!input || !hp_vec_reserve(&input->buffer, (size_t)FILL_BYTES)) {
+        layer->close(state);
+        free(input);
+        (void)hp_fail_memory(error);
+        return NULL;
+    }
+    input->layer = layer;
+    input->state = state;
+    memcpy(input->path, path, path_size);
+    return input;
+}
+
+bool hp_input_push(hp_input **input, const hp_input_layer *layer, void *state, hp_error *error) {
+    hp_input *top = hp_input_create((*input)->path, layer, state, error);
+    if (!top)
+        return false;
+    top->below = *input;
+    *input = top;
+    return true;
+}
+
 hp_input *hp_input_open(const char *path, hp_error *error) {
-    hp_input *input = calloc(1, sizeof *input);
-    if (input && (input->path = strdup(path)) && (input->fd = open(path, O_RDONLY)) >= 0)
+    hp_input *input = hp_input_open_file(path, error);
+    if (input && hp_input_decompress(&input, error) && hp_input_decode_text(&input, error))
         return input;
-    (void)hp_fail(error, "%s: %s", path, strerror(errno));
-    if (input)
-        free(input->path);
-    free(input);
+    hp_input_close(input);
     return NULL;
 }
 
 void hp_input_close(hp_input *input) {
-    if (!input)
-        return;
-    close(input->fd);
-    hp_vec_free(&input->buffer);
-    free(input->path);
-    free(input);
+    while (input) {
+        hp_input *below = input->below;
+        input->layer->close(input->state);
+        hp_vec_free(&input->buffer);
+        free(input);
+        input = below;
+    }
 }
 
 const char *hp_input_path(const hp_input *input) {
     return input->path;
 }
 
+static bool fill(hp_input *input, size_t wanted, hp_error *error) {
+    input->buffer.count -= input->start;
+    memmove(input->buffer.items, input->buffer.items + input->start, input->buffer.count);
+    input->start = 0;
+    while (input->buffer.count < wanted) {
+        if (!hp_vec_reserve(&input->buffer, input->buffer.count + FILL_BYTES))
+            return hp_fail_memory(error);
+        hp_input_room room = {input->buffer.items + input->buffer.count, FILL_BYTES, 0};
+        if (!input->layer->fill(input->state, input->below, &room, error))
+            return false;
+        if (room.used == 0)
+            break;
+        input->buffer.count += room.used;
+    }
+    return true;
+}
+
 bool hp_input_peek(hp_input *input, size_t wanted, const uint8_t **bytes, size_t *size,
                    hp_error *error) {
-    while (input->buffer.count - input->start < wanted) {
-        if (!hp_vec_reserve(&input->buffer, wanted + 65536))
-            return hp_fail_memory(error);
-        input->buffer.count -= input->start;
-        memmove(input->buffer.items, input->buffer.items + input->start, input->buffer.count);
-        input->start = 0;
-        ssize_t got = read(input->fd, input->buffer.items + input->buffer.count,
-                           input->buffer.capacity - input->buffer.count);
-        if (got < 0)
-            return hp_fail(error, "%s: %s", input->path, strerror(errno));
-        if (got == 0)
-            break;
-        input->buffer.count += (size_t)got;
-    }
+    if (input->buffer.count - input->start < wanted && !fill(input, wanted, error))
+        return false;
     *bytes = input->buffer.items + input->start;
     *size = input->buffer.count - input->start;
     return true;
@@ -71,8 +101,15 @@ uint64_t hp_input_offset(const hp_input *input) {
 }
 
 bool hp_input_rewind(hp_input *input, hp_error *error) {
-    input->buffer.count = input->start = 0;
-    input->offset = 0;
-    return lseek(input->fd, 0, SEEK_SET) == 0 ||
-           hp_fail(error, "%s: %s", input->path, strerror(errno));
+    (void)error;
+    /* A reader that only looked at the head costs nothing. */
+    if (input->offset == input->start) {
+        input->offset = input->start = 0;
+        return true;
+    }
+    for (; input; input = input->below) {
+        input->offset = input->start = input->buffer.count = 0;
+        input->layer->restart(input->state);
+    }
+    return true;
 }

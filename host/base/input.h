@@ -1,4 +1,8 @@
-/* A user's file as a stream of bytes. gzip, xz and zstd are found by content and undone. */
+/* A user's file as a stream of bytes, in memory that does not grow with the file.
+ *
+ * gzip, xz and zstd are found by content and undone. Text comes out as valid UTF-8 with no
+ * byte-order mark, whether it was UTF-8, UTF-16, UTF-32 or Windows-1252. Anything else passes
+ * untouched: a file is binary if it starts with 0x89 or has a zero byte in its first 4 KiB. */
 #ifndef HP_HOST_INPUT_H
 #define HP_HOST_INPUT_H
 
@@ -9,7 +13,8 @@
 
 typedef struct hp_input hp_input;
 
-/* Opens a file or a pipe; "-" is standard input. Every error starts with the path. */
+/* Opens a file or a pipe; "-" is standard input. Every error starts with the path. What is read
+ * from a pipe is kept in a nameless file in $TMPDIR or /tmp. */
 hp_input *hp_input_open(const char *path, hp_error *error);
 void hp_input_close(hp_input *input);
 

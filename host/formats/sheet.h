@@ -12,6 +12,7 @@ typedef enum {
     HP_COLUMN_UNKNOWN,    /* an attribute: a number or a text, as most of the column's cells are */
     HP_COLUMN_NUMBER,     /* a numeric attribute; any other text is an error */
     HP_COLUMN_TEXT,       /* a text attribute */
+    HP_COLUMN_SHAPE,      /* a text attribute without quotes and spaces */
     HP_COLUMN_LABEL,      /* an attribute that identifies: a number with is_label, or a text */
     HP_COLUMN_OWN_NUMBER, /* a number that the reader takes for itself, and no attribute */
     HP_COLUMN_OWN_TEXT,   /* a text that the reader takes for itself, and no attribute */
@@ -32,13 +33,13 @@ typedef struct {
 typedef struct {
     hp_column_role role;
     hp_text key;
+    char decimal_mark;
 } hp_sheet_column;
 
 typedef struct {
     hp_trace *trace;
     const hp_sheet_format *format;
     hp_csv csv;
-    char decimal_mark;
     HP_VEC(hp_sheet_column) columns;
     HP_VEC(uint32_t) field_columns; /* HP_NONE for a field that the file lacks */
 
@@ -83,8 +84,10 @@ static inline hp_cell hp_sheet_cell(const hp_sheet *sheet, size_t field) {
 
 /* False, with no error, if the cell is not a number. */
 static inline bool hp_sheet_number(const hp_sheet *sheet, size_t field, hp_number *number) {
-    hp_cell cell = hp_sheet_cell(sheet, field);
-    return hp_number_parse(cell.text, cell.size, sheet->decimal_mark, number);
+    uint32_t column = sheet->field_columns.items[field];
+    hp_cell cell = hp_csv_cell(&sheet->csv, column);
+    return cell.size > 0 &&
+           hp_number_parse(cell.text, cell.size, sheet->columns.items[column].decimal_mark, number);
 }
 
 typedef struct {
@@ -108,8 +111,11 @@ bool hp_sheet_intern(hp_sheet *sheet, hp_cell cell, hp_text *text, hp_error *err
 /* Reads "4096,1024;1024" without quotes and spaces; empty if the cell is missing. */
 bool hp_sheet_read_shape(hp_sheet *sheet, size_t field, hp_text *shape, hp_error *error);
 
+/* Whether the row is short and has a word where a number belongs: it lost a cell in the middle. */
+bool hp_sheet_row_is_shifted(const hp_sheet *sheet);
+
 /* Points the span at the row's attributes, in the order of the columns. Whole numbers are
- * integers however they are written. */
+ * integers however they are written. A short row is noted. */
 bool hp_sheet_read_attributes(hp_sheet *sheet, hp_span *span, hp_error *error);
 
 #endif

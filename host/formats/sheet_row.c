@@ -10,8 +10,16 @@ enum {
     BYTES_PER_STRING = 64, /* what the pool needs besides the text, roughly */
 };
 
-static const char *number_wanted(const hp_sheet *sheet) {
-    return sheet->decimal_mark == ',' ? "a number with a decimal comma" : "a number";
+static bool fail_number(const hp_sheet *sheet, size_t column, hp_error *error) {
+    hp_cell cell = hp_csv_cell(&sheet->csv, column);
+    bool has_comma = sheet->columns.items[column].decimal_mark == ',';
+    const char *expected = "a number";
+    hp_number number;
+    if (hp_number_parse(cell.text, cell.size, has_comma ? '.' : ',', &number) &&
+        isfinite(hp_number_real(&number)))
+        expected = has_comma ? "a decimal comma, as in the rest of the column"
+                             : "a decimal point, as in the rest of the column";
+    return hp_csv_fail_cell(&sheet->csv, column, expected, error);
 }
 
 bool hp_sheet_read_time(const hp_sheet *sheet, size_t field, int power, hp_sheet_time *time,
@@ -20,7 +28,7 @@ bool hp_sheet_read_time(const hp_sheet *sheet, size_t field, int power, hp_sheet
     time->rounded = false;
     if (!hp_sheet_number(sheet, field, &time->written))
         return hp_cell_is_missing(hp_sheet_cell(sheet, field)) ||
-               hp_sheet_fail(sheet, field, number_wanted(sheet), error);
+               fail_number(sheet, sheet->field_columns.items[field], error);
     hp_scaled scaled = hp_number_scale(&time->written, power, &time->ns);
     if (scaled == HP_SCALED_TOO_LARGE || llabs(time->ns) > INT64_MAX / 2)
         return hp_sheet_fail(sheet, field, "a time of less than 146 years", error);
@@ -67,19 +75,37 @@ bool hp_sheet_intern(hp_sheet *sheet, hp_cell cell, hp_text *text, hp_error *err
     return *text != HP_NONE || hp_fail_memory(error);
 }
 
-bool hp_sheet_read_shape(hp_sheet *sheet, size_t field, hp_text *shape, hp_error *error) {
-    hp_cell cell = hp_sheet_cell(sheet, field);
-    if (!hp_vec_reserve(&sheet->scratch, cell.size + 1))
+/* Points the cell at a copy, which lasts until the next. */
+static bool strip_shape(hp_sheet *sheet, hp_cell *cell, hp_error *error) {
+    if (!hp_vec_reserve(&sheet->scratch, cell->size + 1))
         return hp_fail_memory(error);
+    const hp_cell written = *cell;
     char *bare = sheet->scratch.items;
     size_t size = 0;
-    for (size_t i = 0; i < cell.size; i++) {
-        bare[size] = cell.text[i];
-        size += cell.text[i] != '"' && cell.text[i] != ' ';
+    for (size_t i = 0; i < written.size; i++) {
+        bare[size] = written.text[i];
+        size += written.text[i] != '"' && written.text[i] != ' ';
     }
-    if (hp_cell_is_missing((hp_cell){bare, size}))
-        size = 0;
-    return hp_sheet_intern(sheet, (hp_cell){bare, size}, shape, error);
+    *cell = (hp_cell){bare, hp_cell_is_missing((hp_cell){bare, size}) ? 0 : size};
+    return true;
+}
+
+bool hp_sheet_read_shape(hp_sheet *sheet, size_t field, hp_text *shape, hp_error *error) {
+    hp_cell cell = hp_sheet_cell(sheet, field);
+    return strip_shape(sheet, &cell, error) && hp_sheet_intern(sheet, cell, shape, error);
+}
+
+bool hp_sheet_row_is_shifted(const hp_sheet *sheet) {
+    if (sheet->csv.row.cells.count >= sheet->columns.count)
+        return false;
+    hp_number number;
+    for (size_t i = 0; i < sheet->csv.row.cells.count; i++) {
+        hp_cell cell = hp_csv_cell(&sheet->csv, i);
+        if (sheet->columns.items[i].role == HP_COLUMN_NUMBER && !hp_cell_is_missing(cell) &&
+            !hp_number_parse(cell.text, cell.size, sheet->columns.items[i].decimal_mark, &number))
+            return true;
+    }
+    return false;
 }
 
 /* False if no double holds it. */
@@ -120,7 +146,7 @@ static bool pass_over_word(hp_sheet *sheet, size_t column, hp_error *error) {
         return true;
     if (hp_cell_is(cell, "inf") || hp_cell_is(cell, "infinity"))
         return hp_sheet_note(sheet, "read an infinite value as missing", error);
-    return hp_csv_fail_cell(&sheet->csv, column, number_wanted(sheet), error);
+    return fail_number(sheet, column, error);
 }
 
 /* Appends the cell's attribute, if it has one. */
@@ -130,8 +156,8 @@ static bool read_attribute(hp_sheet *sheet, size_t column, uint32_t *count, hp_e
     hp_attribute *attribute = &sheet->attributes.items[*count];
     attribute->key = sheet->columns.items[column].key;
     hp_number number;
-    if (role != HP_COLUMN_TEXT &&
-        hp_number_parse(cell.text, cell.size, sheet->decimal_mark, &number) &&
+    if ((role == HP_COLUMN_NUMBER || role == HP_COLUMN_LABEL) &&
+        hp_number_parse(cell.text, cell.size, sheet->columns.items[column].decimal_mark, &number) &&
         set_number(attribute, &number)) {
         attribute->is_label = role == HP_COLUMN_LABEL;
         ++*count;
@@ -139,7 +165,9 @@ static bool read_attribute(hp_sheet *sheet, size_t column, uint32_t *count, hp_e
     }
     if (role == HP_COLUMN_NUMBER)
         return pass_over_word(sheet, column, error);
-    if (role == HP_COLUMN_LABEL && hp_cell_is_missing(cell))
+    if (role == HP_COLUMN_SHAPE && !strip_shape(sheet, &cell, error))
+        return false;
+    if (role != HP_COLUMN_TEXT && hp_cell_is_missing(cell))
         return true;
     attribute->type = HP_VALUE_TEXT;
     attribute->is_label = false;
@@ -162,5 +190,7 @@ bool hp_sheet_read_attributes(hp_sheet *sheet, hp_span *span, hp_error *error) {
     }
     span->attributes = sheet->attributes.items;
     span->attribute_count = count;
-    return true;
+    return cell_count >= sheet->columns.count ||
+           hp_sheet_note(sheet, "a row has too few cells; the last columns are read as missing",
+                         error);
 }

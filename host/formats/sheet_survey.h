@@ -4,7 +4,7 @@
 
 #include "host/formats/sheet.h"
 
-/* Reads rows until it can set the decimal mark and give each unknown column a role: usually a
+/* Reads rows until it can give each column a decimal mark and each unknown one a role: usually a
  * thousand of them, and all if need be. Fails if nothing tells what "1.234" means. */
 bool hp_sheet_survey(hp_sheet *sheet, hp_error *error);
 
