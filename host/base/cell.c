@@ -91,6 +91,12 @@ bool hp_cell_is_missing(hp_cell cell) {
     return false;
 }
 
+bool hp_cell_is_infinite(hp_cell cell) {
+    if (cell.size > 0 && (cell.text[0] == '+' || cell.text[0] == '-'))
+        cell = (hp_cell){cell.text + 1, cell.size - 1};
+    return spells(cell, "inf") || spells(cell, "infinity");
+}
+
 hp_cell_excerpt hp_cell_show(hp_cell cell) {
     static const char ellipsis[] = "...";
     hp_cell_excerpt shown = {""};

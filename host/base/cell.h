@@ -25,6 +25,9 @@ bool hp_cell_is(hp_cell cell, const char *name);
 /* Whether it is empty or says that there is no number: N/A, NA, #N/A, NaN, null, None, a dash. */
 bool hp_cell_is_missing(hp_cell cell);
 
+/* Whether it is inf or infinity, with any sign. */
+bool hp_cell_is_infinite(hp_cell cell);
+
 /* Whether it is empty or N/A. The other words for a missing number could be somebody's name. */
 bool hp_cell_is_missing_text(hp_cell cell);
 

@@ -144,7 +144,7 @@ static bool pass_over_word(hp_sheet *sheet, size_t column, hp_error *error) {
     hp_cell cell = hp_csv_cell(&sheet->csv, column);
     if (hp_cell_is_missing(cell))
         return true;
-    if (hp_cell_is(cell, "inf") || hp_cell_is(cell, "infinity"))
+    if (hp_cell_is_infinite(cell))
         return hp_sheet_note(sheet, "read an infinite value as missing", error);
     return fail_number(sheet, column, error);
 }

@@ -52,7 +52,7 @@ static size_t count_of(hp_cell cell, char byte) {
 }
 
 static void count_cell(hp_cell cell, uint64_t line, tally *counts) {
-    if (hp_cell_is_missing(cell))
+    if (hp_cell_is_missing(cell) || hp_cell_is_infinite(cell))
         return;
     hp_number number;
     bool with_point = hp_number_parse(cell.text, cell.size, marks[POINT], &number);
@@ -154,7 +154,7 @@ static bool check_doubts(const survey *seen, size_t column, int mark, bool evide
                          hp_error *error) {
     const struct doubt *as_decimal = &seen->tallies[column].doubts[mark];
     const struct doubt *as_thousands = &seen->tallies[column].doubts[!mark];
-    if (as_thousands->line > 0 && !seen->shows_groups[mark]) {
+    if (as_thousands->line > 0 && !(evident && seen->shows_groups[mark])) {
         bool plausible = seen->sheet->csv.delimiter == ',' ? mark == POINT : evident;
         if (plausible)
             return warn_of_reading(seen, column, as_thousands, "a thousands separator", error);
