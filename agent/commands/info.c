@@ -11,14 +11,14 @@ static const hp_grid_column device_columns[] = {
     {"name", "Device", HP_UNIT_NONE},
     {"link", "Link", HP_UNIT_NONE},
     {"boots", "Boots", HP_UNIT_NONE},
-    {"time", "Time", HP_UNIT_NONE},
+    {"virtual_time", "Virtual time", HP_UNIT_NONE},
 };
 
 static void add_device(hp_grid *grid, const hp_trace *trace, const hp_trace_device *device) {
     hp_grid_text(grid, hp_trace_text(trace, device->name));
     hp_grid_optional_text(grid, hp_trace_text(trace, device->link));
     hp_grid_integer(grid, device->boots > 0 ? device->boots : INT64_MIN);
-    hp_grid_optional_text(grid, device->virtual_time ? "virtual" : "");
+    hp_grid_bool(grid, device->virtual_time);
 }
 
 static const hp_grid_column lane_columns[] = {
@@ -31,8 +31,10 @@ static void add_lane(hp_grid *grid, const hp_trace *trace, const hp_trace_lane *
     hp_grid_text(grid, hp_trace_text(trace, trace->devices.items[lane->device].name));
     hp_grid_text(grid, hp_trace_text(trace, lane->name));
     hp_grid_optional_text(grid, hp_trace_text(trace, lane->kind));
-    hp_grid_integer(grid, (int64_t)lane->events);
-    hp_grid_integer(grid, (int64_t)lane->lost_events);
+    /* Most other tools' files have rows, and no events to count. */
+    bool counted = trace->origin != HP_ORIGIN_IMPORT || lane->events > 0 || lane->lost_events > 0;
+    hp_grid_integer(grid, counted ? (int64_t)lane->events : INT64_MIN);
+    hp_grid_integer(grid, counted ? (int64_t)lane->lost_events : INT64_MIN);
 }
 
 static const hp_grid_column clock_columns[] = {

@@ -17,6 +17,7 @@ typedef struct hp_grid_cell {
     enum {
         CELL_EMPTY,
         CELL_TEXT,
+        CELL_BOOL,
         CELL_INTEGER,
         CELL_REAL
     } type;
@@ -46,6 +47,10 @@ void hp_grid_integer(hp_grid *grid, int64_t value) {
 
 void hp_grid_real(hp_grid *grid, double value) {
     add(grid, (grid_cell){isfinite(value) ? CELL_REAL : CELL_EMPTY, .real = value});
+}
+
+void hp_grid_bool(hp_grid *grid, bool value) {
+    add(grid, (grid_cell){CELL_BOOL, .integer = value});
 }
 
 void hp_grid_empty(hp_grid *grid) {
@@ -112,6 +117,8 @@ static const char *shown_text(const grid_cell *cell, hp_unit unit, hp_readable_n
         return "";
     if (cell->type == CELL_TEXT)
         return cell->text;
+    if (cell->type == CELL_BOOL)
+        return cell->integer ? "yes" : "";
     if (cell->type == CELL_INTEGER && unit == HP_UNIT_NONE)
         hp_digits_integer(room->text, cell->integer);
     else
@@ -181,7 +188,7 @@ void hp_grid_print(const hp_grid *grid, hp_output *output) {
 static void write_csv_cell(hp_csv_out *csv, const grid_cell *cell) {
     if (cell->type == CELL_TEXT)
         hp_csv_out_text(csv, cell->text);
-    else if (cell->type == CELL_INTEGER)
+    else if (cell->type == CELL_INTEGER || cell->type == CELL_BOOL)
         hp_csv_out_integer(csv, cell->integer);
     else if (cell->type == CELL_REAL)
         hp_csv_out_real(csv, cell->real);
@@ -206,6 +213,8 @@ void hp_grid_write_csv(const hp_grid *grid, hp_output *output) {
 static void write_json_cell(hp_json_out *json, const char *key, const grid_cell *cell) {
     if (cell->type == CELL_TEXT)
         hp_json_out_text(json, key, cell->text);
+    else if (cell->type == CELL_BOOL)
+        hp_json_out_bool(json, key, cell->integer != 0);
     else if (cell->type == CELL_INTEGER)
         hp_json_out_integer(json, key, cell->integer);
     else if (cell->type == CELL_REAL)

@@ -45,6 +45,9 @@ void hp_grid_integer(hp_grid *grid, int64_t value);
 void hp_grid_real(hp_grid *grid, double value);
 void hp_grid_empty(hp_grid *grid);
 
+/* "yes" or nothing in text, and 1 or 0 in CSV. */
+void hp_grid_bool(hp_grid *grid, bool value);
+
 /* Text, or an empty cell in place of "". */
 void hp_grid_optional_text(hp_grid *grid, const char *text);
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 static const hp_writer *const writers[] = {
+    &hp_chrome_writer,
     &hp_csv_writer,
 };
 

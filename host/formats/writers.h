@@ -16,6 +16,7 @@ typedef struct {
 /* NULL, with an error that lists the known names, if there is no such writer. */
 const hp_writer *hp_writer_find(const char *name, hp_error *error);
 
+extern const hp_writer hp_chrome_writer;
 extern const hp_writer hp_csv_writer;
 
 #endif
