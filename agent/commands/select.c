@@ -1,3 +1,5 @@
+#include <cblas.h>
+
 #include "agent/commands/commands.h"
 #include "host/formats/readers.h"
 #include "host/select/folder.h"
@@ -70,6 +72,10 @@ static bool check_output(const hp_arguments *arguments, hp_error *error) {
 }
 
 static bool run(const hp_arguments *arguments, hp_error *error) {
+    /* Each product is small enough for one core's cache, and waking threads for it costs more
+     * than they save. */
+    openblas_set_num_threads(1);
+
     uint64_t seed = 0;
     hp_launches launches = {0};
     hp_plan plan = {0};

@@ -6,7 +6,7 @@
 #include "host/select/coreset.h"
 
 enum {
-    STARTS = 3,
+    FRESH_STARTS = 2,
     SEED_TRIALS = 5, /* 2 + ln k, as Arthur and Vassilvitskii advise, for the usual limit */
     MAX_ITERATIONS = 300,
 };
@@ -128,7 +128,16 @@ static void move_centres(fitting *fit) {
     }
 }
 
-/* Runs Lloyd's iteration from the first k seeds, and returns the within-cluster sum of squares. */
+/* The within-cluster sum of squares, as of the last search. */
+static double sample_inertia(const fitting *fit) {
+    const hp_batch *batch = &fit->sample.batch;
+    double inertia = 0;
+    for (size_t i = 0; i < batch->count; i++)
+        inertia += fit->sample.weights.items[i] * batch->distances[i];
+    return inertia;
+}
+
+/* Runs Lloyd's iteration from the first k seeds, and returns the inertia. */
 static double settle(fitting *fit, size_t k) {
     const hp_batch *batch = &fit->sample.batch;
     hp_centres_copy(&fit->moving, &fit->seeds, k);
@@ -137,23 +146,49 @@ static double settle(fitting *fit, size_t k) {
     memset(fit->masses, 0, sizeof fit->masses);
     for (int iteration = 0; reassign(fit) && iteration < MAX_ITERATIONS; iteration++)
         move_centres(fit);
-
-    double inertia = 0;
-    for (size_t i = 0; i < batch->count; i++)
-        inertia += fit->sample.weights.items[i] * batch->distances[i];
-    return inertia;
+    return sample_inertia(fit);
 }
 
-static void run_start(fitting *fit, size_t limit, hp_kmeans *kmeans) {
+static void keep_if_better(fitting *fit, size_t k, hp_kmeans *kmeans) {
+    double inertia = settle(fit, k);
+    if (kmeans->centres[k].count == 0 || inertia < fit->least_inertia[k]) {
+        fit->least_inertia[k] = inertia;
+        hp_centres_copy(&kmeans->centres[k], &fit->moving, k);
+    }
+}
+
+static void start_afresh(fitting *fit, size_t limit, hp_kmeans *kmeans) {
     draw_seeds(fit, limit);
     kmeans->max_k = fit->seeds.count;
-    for (size_t k = 1; k <= kmeans->max_k; k++) {
-        double inertia = settle(fit, k);
-        if (kmeans->centres[k].count == 0 || inertia < fit->least_inertia[k]) {
-            fit->least_inertia[k] = inertia;
-            hp_centres_copy(&kmeans->centres[k], &fit->moving, k);
+    for (size_t k = 1; k <= kmeans->max_k; k++)
+        keep_if_better(fit, k, kmeans);
+}
+
+/* Adds one seed to the best centres for k - 1, so that a lucky find helps every larger k. */
+static void start_from_fewer(fitting *fit, size_t k, hp_kmeans *kmeans) {
+    hp_batch *batch = &fit->sample.batch;
+    hp_centres_copy(&fit->seeds, &kmeans->centres[k - 1], k - 1);
+    hp_batch_search(batch, &fit->seeds);
+    for (size_t i = 0; i < batch->count; i++)
+        fit->costs[i] = fit->sample.weights.items[i] * batch->distances[i];
+    try_seed(fit, draw_next_seed(fit, fit->least_inertia[k - 1]), true);
+    keep_if_better(fit, k, kmeans);
+}
+
+/* Takes the least useful of the best centres for k + 1 away. */
+static void start_from_more(fitting *fit, size_t k, hp_kmeans *kmeans) {
+    double least = INFINITY;
+    for (size_t dropped = 0; dropped <= k; dropped++) {
+        hp_centres_copy(&fit->moving, &kmeans->centres[k + 1], k + 1);
+        hp_centres_drop(&fit->moving, dropped);
+        hp_batch_search(&fit->sample.batch, &fit->moving);
+        double inertia = sample_inertia(fit);
+        if (inertia < least) {
+            least = inertia;
+            hp_centres_copy(&fit->seeds, &fit->moving, k);
         }
     }
+    keep_if_better(fit, k, kmeans);
 }
 
 static bool prepare(fitting *fit, const hp_points *points, hp_error *error) {
@@ -174,8 +209,12 @@ bool hp_kmeans_fit(const hp_points *points, size_t limit, uint64_t seed, hp_kmea
     bool ok = prepare(&fit, points, error);
     for (size_t k = 1; ok && k <= limit; k++)
         ok = hp_centres_create(&kmeans->centres[k], points->dimensions, error);
-    for (int start = 0; ok && start < STARTS; start++)
-        run_start(&fit, limit, kmeans);
+    for (int start = 0; ok && start < FRESH_STARTS; start++)
+        start_afresh(&fit, limit, kmeans);
+    for (size_t k = 2; ok && k <= kmeans->max_k; k++)
+        start_from_fewer(&fit, k, kmeans);
+    for (size_t k = kmeans->max_k - 1; ok && k >= 2; k--)
+        start_from_more(&fit, k, kmeans);
 
     hp_coreset_free(&fit.sample);
     hp_centres_free(&fit.seeds);

@@ -1,4 +1,5 @@
-/* k-means for every k up to a limit: greedy k-means++ seeds, then Lloyd's iteration. */
+/* k-means for every k up to a limit: the best of Lloyd's iteration from greedy k-means++ seeds
+ * and from the centres found for the neighbouring values of k. */
 #ifndef HP_HOST_SELECT_KMEANS_H
 #define HP_HOST_SELECT_KMEANS_H
 

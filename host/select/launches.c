@@ -5,6 +5,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "host/trace/provenance.h"
 #include "host/trace/times.h"
 
 static const char DURATION_NAME[] = "duration_ns";
@@ -24,6 +25,7 @@ typedef struct {
     text_lookup names;
     text_lookup columns;
     HP_VEC(arrival) arrivals;
+    size_t first_column; /* of those that this trace adds */
     uint64_t cut;
 } loader;
 
@@ -158,29 +160,59 @@ static bool sort_by_start(loader *load, size_t first) {
     return true;
 }
 
+/* Puts the new columns in the order in which the trace named them, a table's header
+ * order, where they would otherwise depend on which cells of the first rows are empty. */
+static bool sort_new_columns(const loader *load) {
+    hp_launches *launches = load->launches;
+    hp_launch_column *columns = launches->columns.items;
+    size_t size = launches->columns.count * sizeof *columns;
+    if (load->first_column >= launches->columns.count)
+        return true;
+    hp_launch_column *unsorted = malloc(size);
+    if (!unsorted)
+        return false;
+    memcpy(unsorted, columns, size);
+    bool ok = true;
+    uint32_t next = (uint32_t)load->first_column;
+    for (size_t text = 0; text < load->columns.count; text++) {
+        size_t entry = load->columns.items[text];
+        if (entry <= load->first_column || !unsorted[entry - 1].name)
+            continue;
+        columns[next] = unsorted[entry - 1];
+        unsorted[entry - 1].name = NULL;
+        hp_text name = add_name(launches, columns[next].name);
+        ok &= hp_map_put(&launches->columns_by_name, name, next++);
+    }
+    free(unsorted);
+    return ok;
+}
+
 static bool finish(loader *load, size_t first, hp_error *error) {
     hp_launches *launches = load->launches;
     for (size_t i = 0; i < launches->columns.count; i++)
         if (!fill_missing(&launches->columns.items[i], launches->names.count))
             return hp_fail_memory(error);
-    launches->simulated |= load->trace->origin == HP_ORIGIN_SIMULATOR;
-    return sort_by_start(load, first) || hp_fail_memory(error);
+    const char *provenance = hp_provenance_label(load->trace);
+    if (first == 0 || (provenance && launches->origin != HP_ORIGIN_SIMULATOR)) {
+        launches->origin = load->trace->origin;
+        launches->provenance = provenance;
+    }
+    return (sort_by_start(load, first) && sort_new_columns(load)) || hp_fail_memory(error);
 }
 
 static bool warn_of_gaps(hp_trace *trace, uint64_t cut, size_t added, hp_error *error) {
     const char *path = hp_trace_path(trace);
-    if (cut > 0 && !hp_trace_warn(trace, error,
-                                  "%s: left out %" PRIu64 " kernel run%s with no start or no end",
-                                  path, cut, cut == 1 ? "" : "s"))
-        return false;
-    return added > 0 || hp_trace_warn(trace, error, "%s: no kernel launches", path);
+    return hp_provenance_warn(trace, error) &&
+           (cut == 0 || hp_trace_warn(trace, error, "%s: left out %" PRIu64 " cut kernel run%s",
+                                      path, cut, cut == 1 ? "" : "s")) &&
+           (added > 0 || hp_trace_warn(trace, error, "%s: no kernel launches", path));
 }
 
 bool hp_launches_add(hp_launches *launches, hp_trace *trace, hp_error *error) {
     if (add_column(launches, DURATION_NAME) == HP_NONE)
         return hp_fail_memory(error);
     size_t first = launches->names.count;
-    loader load = {.launches = launches, .trace = trace};
+    loader load = {.launches = launches, .trace = trace, .first_column = launches->columns.count};
     bool ok = hp_trace_scan(trace, &(hp_visitor){.context = &load, .span = take_span}, error) &&
               finish(&load, first, error) &&
               warn_of_gaps(trace, load.cut, launches->names.count - first, error);

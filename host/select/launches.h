@@ -20,7 +20,8 @@ typedef struct {
     HP_VEC(hp_launch_column) columns;
     hp_strings strings;
     hp_map columns_by_name;
-    bool simulated; /* some launches come from the simulator */
+    hp_origin origin;       /* of the traces, the one furthest from hardware */
+    const char *provenance; /* its hp_provenance_label() */
 } hp_launches;
 
 /* Scans the trace and appends its whole kernel spans: a recording's by start time, an imported

@@ -43,6 +43,14 @@ void hp_centres_copy(hp_centres *to, const hp_centres *from, size_t count) {
     memcpy(to->factors, from->factors, count * (from->dimensions + 1) * sizeof(double));
 }
 
+void hp_centres_drop(hp_centres *centres, size_t index) {
+    size_t depth = centres->dimensions + 1;
+    size_t last = --centres->count;
+    double *factors = centres->factors + index * depth;
+    memmove(factors, centres->factors + last * depth, depth * sizeof(double));
+    factors[centres->dimensions] -= (double)(last - index);
+}
+
 bool hp_batch_create(hp_batch *batch, size_t capacity, size_t dimensions, hp_error *error) {
     /* A search always covers whole blocks. */
     size_t room = (capacity + HP_BATCH_BLOCK - 1) / HP_BATCH_BLOCK * HP_BATCH_BLOCK;

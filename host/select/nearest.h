@@ -29,6 +29,9 @@ void hp_centres_place(hp_centres *centres, size_t index, const double *sum, doub
 /* Makes `to` the first `count` centres of `from`. */
 void hp_centres_copy(hp_centres *to, const hp_centres *from, size_t count);
 
+/* Removes a centre; the last one takes its index. */
+void hp_centres_drop(hp_centres *centres, size_t index);
+
 /* Points made ready for BLAS, and the result of the last search. */
 typedef struct {
     size_t count;

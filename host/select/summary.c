@@ -95,8 +95,9 @@ static void print_method(const hp_pks_details *details, hp_output *output) {
 
 void hp_selection_print(const hp_selection_summary *summary, hp_output *output) {
     size_t count = summary->launches->names.count;
-    if (summary->launches->simulated)
-        hp_output_text(output, "Simulated data: these launches were not measured on hardware.\n");
+    if (summary->launches->provenance)
+        hp_output_format(output, "Not measured on hardware: %s.\n\n",
+                         summary->launches->provenance);
     hp_output_format(output, "Selected %zu of %zu launch%s", summary->selection->clusters.count,
                      count, count == 1 ? "" : "es");
     if (isfinite(speedup(summary)))
@@ -117,7 +118,7 @@ void hp_selection_write_json(const hp_selection_summary *summary, hp_output *out
     const hp_pks_details *details = summary->details;
     hp_json_out json = hp_json_out_begin(output, 2);
     hp_json_out_text(&json, "method", details->bypassed ? "all" : "pks");
-    hp_json_out_bool(&json, "simulated", summary->launches->simulated);
+    hp_json_out_text(&json, "origin", hp_origin_name(summary->launches->origin));
     hp_json_out_unsigned(&json, "launches", summary->launches->names.count);
     hp_json_out_real(&json, "speedup", speedup(summary));
     hp_json_out_unsigned(&json, "seed", summary->seed);

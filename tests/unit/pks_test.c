@@ -1,3 +1,4 @@
+#include <cblas.h>
 #include <math.h>
 
 #include "host/base/random.h"
@@ -150,6 +151,23 @@ static void any_table_gives_a_partition_in_which_equal_rows_stay_together(void) 
     }
 }
 
+static void blas_threads_change_no_bit_of_the_result(void) {
+    const size_t rows = 600;
+    const size_t width = 120;
+    hp_random random = {2};
+    double *values = test_keep(calloc(rows * width, sizeof *values));
+    for (size_t i = 0; i < rows * width; i++)
+        values[i] = hp_random_unit(&random);
+    openblas_set_num_threads(2);
+    outcome threaded = select_from(values, width, values, rows, 0);
+    openblas_set_num_threads(1);
+    outcome single = select_from(values, width, values, rows, 0);
+    for (size_t k = 2; k <= HP_PKS_MAX_K; k++)
+        CHECK_NEAR(threaded.details.candidates[k].inertia, single.details.candidates[k].inertia, 0);
+    for (size_t i = 0; i < rows; i++)
+        CHECK_INT(threaded.selection.cluster_of.items[i], single.selection.cluster_of.items[i]);
+}
+
 static void a_projection_weighs_the_representatives_even_when_the_total_overflows(void) {
     hp_cluster clusters[] = {{0, 3, 3}, {3, 1, 1}};
     hp_column small = hp_column_describe((const double[]){10, 20, 30, 40}, 4);
@@ -172,4 +190,5 @@ TEST_MAIN(TEST(twenty_launches_are_all_kept_and_twenty_one_are_clustered),
           TEST(the_smallest_k_within_five_percent_of_the_best_score_is_chosen),
           TEST(a_score_column_that_sums_to_zero_still_chooses_k),
           TEST(any_table_gives_a_partition_in_which_equal_rows_stay_together),
+          TEST(blas_threads_change_no_bit_of_the_result),
           TEST(a_projection_weighs_the_representatives_even_when_the_total_overflows))
