@@ -1,64 +1,252 @@
+/* Probes become facts; the facts are split into steady pieces and doubtful stretches; each piece
+ * gets a band; and pieces and stretches are laid end to end on one timeline. */
 #include "host/clock/align.h"
 
 #include <math.h>
-#include <stdlib.h>
 
-#include "host/clock/ticks.h"
+#include "host/clock/cone.h"
+#include "host/clock/pieces.h"
+#include "host/clock/timeline.h"
 
-#define RATE_TOLERANCE 0.05
+#define MOST_WANDER_PPM_PER_S 1e9
 
-/* One line at the declared rate, midway between the tightest request and the tightest reply. */
 struct hp_alignment {
-    uint64_t tick_hz;
-    int64_t offset_ns, bound_ns, first_ns, last_ns;
+    hp_timeline timeline;
+    HP_VEC(hp_clock_step) steps;
     hp_alignment_summary summary;
 };
 
+typedef struct {
+    hp_alignment *alignment;
+    hp_facts facts;
+    hp_fact_ranges stretches;
+    double declared_period_ns;
+    hp_band band; /* of the piece being laid */
+    const hp_fact *origin;
+    double period_before_ns; /* at the end of the last piece laid; 0 before the first */
+    struct {
+        double ticks, likely_ns, shortest_ns, longest_ns;
+    } steady; /* sums over the pieces */
+} builder;
+
+static hp_knot band_knot(const builder *build, size_t index) {
+    const hp_band_knot *knot = &build->band.knots.items[index];
+    int64_t host_ns = hp_offset_ns(build->origin->host_ns, knot->line_ns);
+    double line_ns = (double)(host_ns - build->origin->host_ns);
+    return (hp_knot){knot->ticks, host_ns, line_ns - knot->earliest_ns, knot->latest_ns - line_ns};
+}
+
+static bool fit_piece(builder *build, size_t first, size_t last) {
+    build->origin = &build->facts.items[first];
+    return hp_band_fit(&build->band, build->origin, last - first + 1, build->declared_period_ns,
+                       build->alignment->timeline.wander);
+}
+
+/* The timeline has already reached the band's first knot. */
+static bool lay_piece(builder *build) {
+    const hp_band *band = &build->band;
+    hp_timeline *timeline = &build->alignment->timeline;
+    for (size_t i = 1; i < band->knots.count; i++)
+        if (!hp_timeline_add_steady(timeline, band_knot(build, i), band->curvature))
+            return false;
+    const hp_band_knot *last = &band->knots.items[band->knots.count - 1];
+    build->steady.ticks += last->x;
+    build->steady.likely_ns += last->line_ns - band->knots.items[0].line_ns;
+    build->steady.shortest_ns += band->shortest_ns;
+    build->steady.longest_ns += band->longest_ns;
+    build->period_before_ns = band->after.likely;
+    timeline->after = band->after;
+    return true;
+}
+
+/* Past a stretch at either end, the rate is anyone's guess: allow from no time at all to twice the
+ * slowest rate seen. */
+static hp_period doubtful_period(const builder *build, hp_fact_range stretch, double beside_ns) {
+    const hp_fact *facts = build->facts.items;
+    double mean_ns = hp_facts_period(&facts[stretch.first], &facts[stretch.last]);
+    double likely_ns = beside_ns > 0 ? beside_ns : build->declared_period_ns;
+    return (hp_period){0, 2 * fmax(mean_ns, likely_ns), likely_ns};
+}
+
+/* The knot at a stretch's outer fact, where there is no piece to give one. The fact limits one
+ * side. The other limit comes from the nearest fact of that side, going `inward` (1 or -1). */
+static hp_knot outer_knot(const hp_fact *outer, int inward, const hp_period *period) {
+    const hp_fact *other = outer;
+    while (other->side == outer->side)
+        other += inward;
+    bool order_tells = (outer->side == HP_EARLIEST) == (inward > 0);
+    int64_t half_ns = (other->host_ns - outer->host_ns) / 2;
+    double doubt_ns = (double)llabs(half_ns) + 2;
+    if (!order_tells)
+        doubt_ns += period->longest * hp_ticks_apart(outer->ticks, other->ticks);
+    return (hp_knot){outer->ticks, outer->host_ns + half_ns, doubt_ns, doubt_ns};
+}
+
+/* All that holds in a stretch is that time never runs back: a reading comes after every request
+ * that arrived before it, and before every reply that left after it. The line keeps the given
+ * period for as long as the probes let it, so that most spans keep their length. */
+static bool lay_stretch(builder *build, hp_fact_range stretch, hp_knot end, double period_ns) {
+    hp_timeline *timeline = &build->alignment->timeline;
+    const hp_fact *facts = build->facts.items;
+    size_t reply = stretch.first;
+    for (size_t i = stretch.first + 1; i < stretch.last; i++) {
+        const hp_fact *request = &facts[i];
+        if (request->side != HP_EARLIEST || request->ticks <= timeline->last.ticks ||
+            request->ticks >= end.ticks)
+            continue;
+        while (reply <= stretch.last && (reply < i || facts[reply].side != HP_LATEST))
+            reply++;
+        int64_t latest_ns =
+            reply <= stretch.last ? facts[reply].host_ns : hp_offset_ns(end.host_ns, end.late_ns);
+        int64_t host_ns =
+            hp_offset_ns(timeline->last.host_ns,
+                         period_ns * hp_ticks_apart(timeline->last.ticks, request->ticks));
+        host_ns = host_ns > request->host_ns ? host_ns : request->host_ns;
+        host_ns = host_ns < latest_ns ? host_ns : latest_ns;
+        host_ns = host_ns < end.host_ns ? host_ns : end.host_ns;
+        hp_knot knot = {request->ticks, host_ns, (double)(host_ns - request->host_ns) + 1,
+                        (double)(latest_ns - host_ns) + 1};
+        if (!hp_timeline_add_doubtful(timeline, knot))
+            return false;
+    }
+    return hp_timeline_add_doubtful(timeline, end);
+}
+
+static double hz_of(double period_ns) {
+    return period_ns > 0 ? 1e9 / period_ns : 0;
+}
+
+/* Either period is 0 if it is unknown. */
+static hp_clock_step describe_step(hp_knot start, hp_knot end, double before_ns, double after_ns,
+                                   double declared_ns) {
+    double longer = fmax(before_ns, after_ns) > 0 ? fmax(before_ns, after_ns) : declared_ns;
+    double shorter = fmin(before_ns, after_ns) > 0 ? fmin(before_ns, after_ns) : longer;
+    double ticks = hp_ticks_apart(start.ticks, end.ticks);
+    double passed_ns = (double)(end.host_ns - start.host_ns);
+    double explained_ns = fmin(fmax(passed_ns, shorter * ticks), longer * ticks);
+    return (hp_clock_step){start.ticks, end.ticks, hp_offset_ns(0, passed_ns - explained_ns),
+                           hz_of(before_ns), hz_of(after_ns)};
+}
+
+/* Lays a stretch, and the piece after it if there is one. */
+static bool lay_step(builder *build, size_t index) {
+    hp_timeline *timeline = &build->alignment->timeline;
+    hp_fact_range stretch = build->stretches.items[index];
+    size_t last_fact = build->facts.count - 1;
+    bool piece_follows = stretch.last < last_fact;
+    bool is_last = index + 1 == build->stretches.count;
+    if (piece_follows && !fit_piece(build, stretch.last,
+                                    is_last ? last_fact : build->stretches.items[index + 1].first))
+        return false;
+    double before_ns = build->period_before_ns;
+    double after_ns = piece_follows ? build->band.before.likely : 0;
+    hp_period beyond = doubtful_period(build, stretch, before_ns > 0 ? before_ns : after_ns);
+    if (stretch.first == 0) {
+        timeline->before = beyond;
+        hp_timeline_start(timeline, outer_knot(&build->facts.items[0], 1, &beyond));
+    }
+    timeline->after = beyond;
+    hp_knot end = piece_follows ? band_knot(build, 0)
+                                : outer_knot(&build->facts.items[last_fact], -1, &beyond);
+    hp_clock_step step =
+        describe_step(timeline->last, end, before_ns, after_ns, build->declared_period_ns);
+    return hp_vec_push(&build->alignment->steps, step) &&
+           lay_stretch(build, stretch, end, beyond.likely) && (!piece_follows || lay_piece(build));
+}
+
+static bool lay_first_piece(builder *build, size_t last_fact) {
+    hp_timeline *timeline = &build->alignment->timeline;
+    if (!fit_piece(build, 0, last_fact))
+        return false;
+    /* A counter that is stuck has no rate, so all its facts are one stretch. */
+    if (build->stretches.count == 0 && build->band.after.longest >= HP_LONGEST_PERIOD_NS)
+        return hp_vec_push(&build->stretches, (hp_fact_range){0, last_fact});
+    timeline->before = build->band.before;
+    hp_timeline_start(timeline, band_knot(build, 0));
+    return lay_piece(build);
+}
+
+static bool lay_all(builder *build) {
+    const hp_fact_ranges *stretches = &build->stretches;
+    size_t last_fact = stretches->count > 0 ? stretches->items[0].first : build->facts.count - 1;
+    if (last_fact > 0 && !lay_first_piece(build, last_fact))
+        return false;
+    for (size_t i = 0; i < stretches->count; i++)
+        if (!lay_step(build, i))
+            return false;
+    return hp_timeline_finish(&build->alignment->timeline);
+}
+
+static void measure_rate(const builder *build, hp_alignment_summary *summary) {
+    const hp_timeline *timeline = &build->alignment->timeline;
+    double ticks = build->steady.ticks;
+    double likely_ns = build->steady.likely_ns;
+    double shortest_ns = build->steady.shortest_ns;
+    double longest_ns = build->steady.longest_ns;
+    if (ticks <= 0) {
+        ticks = hp_ticks_apart(timeline->first.ticks, timeline->last.ticks);
+        likely_ns = (double)(timeline->last.host_ns - timeline->first.host_ns);
+        shortest_ns = likely_ns - timeline->first.late_ns - timeline->last.early_ns;
+        longest_ns = likely_ns + timeline->first.early_ns + timeline->last.late_ns;
+    }
+    double hz =
+        likely_ns > 0 && ticks > 0 ? 1e9 * ticks / likely_ns : hz_of(build->declared_period_ns);
+    summary->measured_hz = hz;
+    summary->measured_bound_hz = INFINITY;
+    if (shortest_ns > 0 && longest_ns > 0)
+        summary->measured_bound_hz =
+            fmax(fabs(1e9 * ticks / shortest_ns - hz), fabs(hz - 1e9 * ticks / longest_ns));
+}
+
+static bool build_alignment(builder *build, const hp_probe *probes, size_t count,
+                            double wander_ppm_per_s, hp_error *error) {
+    hp_alignment_summary *summary = &build->alignment->summary;
+    if (!hp_facts_from_probes(probes, count, &build->facts, &summary->rejected_probes))
+        return hp_fail_memory(error);
+    if (build->facts.count == 0)
+        return hp_fail(error, "no clock probe is usable, of %zu recorded", count);
+    double given = wander_ppm_per_s * HP_PPM_PER_S;
+    double *wander = &build->alignment->timeline.wander;
+    *wander = given;
+    if (!hp_find_stretches(&build->facts, wander, &build->stretches) || !lay_all(build))
+        return hp_fail_memory(error);
+    summary->wander_ppm_per_s = *wander > given ? *wander / HP_PPM_PER_S : wander_ppm_per_s;
+    summary->steps = build->alignment->steps.count;
+    measure_rate(build, summary);
+    return true;
+}
+
 hp_alignment *hp_align(const hp_probe *probes, size_t count, uint64_t tick_hz,
                        double wander_ppm_per_s, hp_error *error) {
-    hp_alignment line = {.tick_hz = tick_hz,
-                         .summary = {(double)tick_hz, INFINITY, wander_ppm_per_s, 0, 0}};
-    int64_t low = INT64_MIN, high = INT64_MAX, longest = 0;
-    for (const hp_probe *probe = probes; probe < probes + count; probe++) {
-        if (probe->returned_ns < probe->sent_ns || probe->replied_ticks < probe->received_ticks) {
-            line.summary.rejected_probes++;
-            continue;
-        }
-        int64_t received = hp_ticks_to_ns(probe->received_ticks, tick_hz);
-        line.last_ns = hp_ticks_to_ns(probe->replied_ticks, tick_hz);
-        line.first_ns = low == INT64_MIN ? received : line.first_ns;
-        int64_t below = probe->sent_ns - received, above = probe->returned_ns - line.last_ns;
-        low = below > low ? below : low;
-        high = above < high ? above : high;
-        longest = above - below > longest ? above - below : longest;
-    }
-    hp_alignment *alignment = low == INT64_MIN ? NULL : malloc(sizeof *alignment);
-    if (!alignment) {
-        hp_error_set(error, HP_ERROR_INPUT, "no usable clock probe, or out of memory");
-        return NULL;
-    }
-    line.offset_ns = low + (high - low) / 2;
-    line.bound_ns = llabs(high - low) / 2 + longest + hp_ticks_to_ns(1, tick_hz) + 1;
-    *alignment = line;
-    return alignment;
+    builder build = {.alignment = calloc(1, sizeof *build.alignment),
+                     .declared_period_ns = 1e9 / (double)(tick_hz > 0 ? tick_hz : 1)};
+    double wander = fmin(fmax(wander_ppm_per_s, 0), MOST_WANDER_PPM_PER_S);
+    bool ok = build.alignment ? build_alignment(&build, probes, count, wander, error)
+                              : hp_fail_memory(error);
+    hp_vec_free(&build.facts);
+    hp_vec_free(&build.stretches);
+    hp_band_free(&build.band);
+    if (ok)
+        return build.alignment;
+    hp_alignment_free(build.alignment);
+    return NULL;
 }
 
 void hp_alignment_free(hp_alignment *alignment) {
+    if (!alignment)
+        return;
+    hp_timeline_free(&alignment->timeline);
+    hp_vec_free(&alignment->steps);
     free(alignment);
 }
 
 hp_placement hp_alignment_place(const hp_alignment *alignment, int64_t ticks) {
-    int64_t ns = hp_ticks_to_ns(ticks, alignment->tick_hz);
-    double outside = fmax((double)(alignment->first_ns - ns), (double)(ns - alignment->last_ns));
-    return (hp_placement){ns + alignment->offset_ns,
-                          alignment->bound_ns + (int64_t)(fmax(outside, 0) * RATE_TOLERANCE)};
+    return hp_timeline_place(&alignment->timeline, ticks);
 }
 
 int64_t hp_alignment_worst_ns(const hp_alignment *alignment, int64_t first_ticks,
                               int64_t last_ticks) {
-    int64_t first = hp_alignment_place(alignment, first_ticks).bound_ns;
-    int64_t last = hp_alignment_place(alignment, last_ticks).bound_ns;
-    return first > last ? first : last;
+    return hp_timeline_worst_ns(&alignment->timeline, first_ticks, last_ticks);
 }
 
 hp_alignment_summary hp_alignment_summarize(const hp_alignment *alignment) {
@@ -66,6 +254,5 @@ hp_alignment_summary hp_alignment_summarize(const hp_alignment *alignment) {
 }
 
 hp_clock_step hp_alignment_step(const hp_alignment *alignment, size_t index) {
-    (void)alignment, (void)index;
-    return (hp_clock_step){0};
+    return alignment->steps.items[index];
 }

@@ -8,6 +8,12 @@
 
 #include "host/base/error.h"
 
+/* Host times and bounds saturate here, at 126 years, so that their sum cannot overflow. */
+#define HP_ALIGN_LIMIT_NS INT64_C(4000000000000000000)
+
+/* Probes that are too few to measure the rate take the declared one to be right within this. */
+#define HP_ALIGN_RATE_TOLERANCE 0.05
+
 /* One round trip. Time that the bytes certainly spent on the wire is already taken out. */
 typedef struct {
     int64_t sent_ns;        /* host: the request cannot have reached the device before this */
@@ -22,7 +28,7 @@ typedef struct {
 } hp_placement;
 
 typedef struct {
-    double measured_hz;       /* the counter's mean rate by the host's clock */
+    double measured_hz;       /* the counter's mean rate by the host's clock, steps left out */
     double measured_bound_hz; /* the true mean rate is within this; INFINITY if unknown */
     double wander_ppm_per_s;  /* as given, or as raised to fit the probes */
     size_t steps;             /* places where the clock jumped or changed its rate */
