@@ -121,6 +121,9 @@ bool hp_csv_open(hp_csv *csv, hp_input *input, hp_csv_header_test *is_header, hp
     if (!csv->row.terminated && size >= HP_CSV_MAX_RECORD_BYTES)
         return hp_fail(error, "%s:%" PRIu64 ": the header does not end in the first megabyte",
                        hp_input_path(input), place.line);
+    if (filled_count(&csv->row) > HP_CSV_MAX_COLUMNS)
+        return hp_fail(error, "%s:%" PRIu64 ": the header has more than %d columns",
+                       hp_input_path(input), place.line, HP_CSV_MAX_COLUMNS);
     if (!keep_header(csv))
         return hp_fail_memory(error);
     size_t taken = place.offset + csv->row.size;
@@ -143,8 +146,8 @@ static bool fail_split(const hp_csv *csv, hp_split result, hp_error *error) {
     static const char *const causes[] = {
         [HP_SPLIT_NEEDS_MORE] = "the row is longer than a megabyte; is a closing quote missing?",
         [HP_SPLIT_OPEN_QUOTE] = "a quote opens here and never closes; is the file cut short?",
-        [HP_SPLIT_TEXT_AFTER_QUOTE] = "text follows a closing quote; a quote within a quoted cell "
-                                      "must be doubled",
+        [HP_SPLIT_TEXT_AFTER_QUOTE] =
+            "text follows a closing quote; double any quote within a cell",
         [HP_SPLIT_NUL] = "a zero byte, which is not text; the file is damaged",
         [HP_SPLIT_NO_MEMORY] = "out of memory",
     };

@@ -16,7 +16,8 @@
 #include "host/base/strings.h"
 
 enum {
-    HP_CSV_MAX_RECORD_BYTES = 1 << 20
+    HP_CSV_MAX_RECORD_BYTES = 1 << 20,
+    HP_CSV_MAX_COLUMNS = 16384, /* of a header; a spreadsheet has as many */
 };
 
 typedef struct {

@@ -34,6 +34,8 @@ typedef struct {
     hp_column_role role;
     hp_text key;
     char decimal_mark;
+    hp_cell last; /* a recent text, which often comes again and spares a look-up */
+    hp_text last_id;
 } hp_sheet_column;
 
 typedef struct {

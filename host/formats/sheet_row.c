@@ -110,7 +110,8 @@ bool hp_sheet_row_is_shifted(const hp_sheet *sheet) {
 
 /* False if no double holds it. */
 static bool set_number(hp_attribute *attribute, const hp_number *number) {
-    if (number->exponent == 0 && number->digits <= INT64_MAX && !number->has_more) {
+    bool is_whole = number->exponent == 0 || number->digits == 0;
+    if (is_whole && number->digits <= INT64_MAX && !number->has_more) {
         attribute->type = HP_VALUE_INTEGER;
         attribute->integer = number->negative ? -(int64_t)number->digits : (int64_t)number->digits;
         return true;
@@ -127,10 +128,17 @@ static bool set_number(hp_attribute *attribute, const hp_number *number) {
 }
 
 /* Leaves *text at HP_NONE if there is no room left for a new one. */
-static bool find_text(hp_sheet *sheet, hp_cell cell, hp_text *text, hp_error *error) {
-    *text = hp_strings_find(&sheet->trace->strings, cell.text, cell.size);
-    if (*text != HP_NONE)
+static bool find_text(hp_sheet *sheet, hp_sheet_column *column, hp_cell cell, hp_text *text,
+                      hp_error *error) {
+    *text = column->last_id;
+    if (cell.size == column->last.size && memcmp(cell.text, column->last.text, cell.size) == 0)
         return true;
+    *text = hp_strings_find(&sheet->trace->strings, cell.text, cell.size);
+    if (*text != HP_NONE) {
+        column->last = (hp_cell){hp_trace_text(sheet->trace, *text), cell.size};
+        column->last_id = *text;
+        return true;
+    }
     if (sheet->attribute_text_bytes >= MAX_ATTRIBUTE_TEXT_BYTES)
         return hp_sheet_note(sheet,
                              "left out a text attribute, because the file has too many different "
@@ -171,7 +179,7 @@ static bool read_attribute(hp_sheet *sheet, size_t column, uint32_t *count, hp_e
         return true;
     attribute->type = HP_VALUE_TEXT;
     attribute->is_label = false;
-    if (!find_text(sheet, cell, &attribute->text, error))
+    if (!find_text(sheet, &sheet->columns.items[column], cell, &attribute->text, error))
         return false;
     *count += attribute->text != HP_NONE;
     return true;

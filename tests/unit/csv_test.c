@@ -81,6 +81,13 @@ static void a_record_may_fill_a_megabyte_and_no_more(void) {
                    "t.csv:2: the row is longer than a megabyte");
 }
 
+static void a_header_may_be_as_wide_as_a_spreadsheet(void) {
+    char *commas = test_keep(calloc(HP_CSV_MAX_COLUMNS + 1, 1));
+    memset(commas, ',', HP_CSV_MAX_COLUMNS);
+    CHECK_TEXT(rows_of(test_format("a%sb\n1\n", commas + 1)), "2:1/ ");
+    CHECK_CONTAINS(rows_of(test_format("a%sb\n1\n", commas)), "more than 16384 columns");
+}
+
 static void an_excerpt_is_short_and_harmless(void) {
     CHECK_TEXT(hp_cell_show(hp_cell_of("\033[2Jx\n")).text, "?[2Jx?");
     CHECK_TEXT(hp_cell_show(hp_cell_of(test_format("%067d\u00E9\u00E9\u00E9", 0))).text,
@@ -171,5 +178,5 @@ TEST_MAIN(TEST(quotes_hold_delimiters_quotes_and_line_breaks),
           TEST(titles_and_comments_may_precede_the_header),
           TEST(columns_match_in_any_order_case_and_spacing), TEST(concatenated_files_read_as_one),
           TEST(faults_name_their_line), TEST(a_record_may_fill_a_megabyte_and_no_more),
-          TEST(an_excerpt_is_short_and_harmless), TEST(random_rows_come_back_across_buffer_edges),
-          TEST(a_record_is_never_finished_early))
+          TEST(a_header_may_be_as_wide_as_a_spreadsheet), TEST(an_excerpt_is_short_and_harmless),
+          TEST(random_rows_come_back_across_buffer_edges), TEST(a_record_is_never_finished_early))
