@@ -1,17 +1,17 @@
 /* Probes become facts; the facts are split into steady pieces and doubtful stretches; each piece
- * gets a band; and pieces and stretches are laid end to end on one timeline. */
+ * gets a band; and pieces and stretches are laid end to end on one map. */
 #include "host/clock/align.h"
 
 #include <math.h>
 
+#include "host/clock/clock_map.h"
 #include "host/clock/cone.h"
 #include "host/clock/pieces.h"
-#include "host/clock/timeline.h"
 
 #define MOST_WANDER_PPM_PER_S 1e9
 
 struct hp_alignment {
-    hp_timeline timeline;
+    hp_clock_map map;
     HP_VEC(hp_clock_step) steps;
     hp_alignment_summary summary;
 };
@@ -39,15 +39,15 @@ static hp_knot band_knot(const builder *build, size_t index) {
 static bool fit_piece(builder *build, size_t first, size_t last) {
     build->origin = &build->facts.items[first];
     return hp_band_fit(&build->band, build->origin, last - first + 1, build->declared_period_ns,
-                       build->alignment->timeline.wander);
+                       build->alignment->map.wander);
 }
 
-/* The timeline has already reached the band's first knot. */
+/* The map has already reached the band's first knot. */
 static bool lay_piece(builder *build) {
     const hp_band *band = &build->band;
-    hp_timeline *timeline = &build->alignment->timeline;
+    hp_clock_map *map = &build->alignment->map;
     for (size_t i = 1; i < band->knots.count; i++)
-        if (!hp_timeline_add_steady(timeline, band_knot(build, i), band->curvature))
+        if (!hp_clock_map_add_steady(map, band_knot(build, i), band->curvature))
             return false;
     const hp_band_knot *last = &band->knots.items[band->knots.count - 1];
     build->steady.ticks += last->x;
@@ -55,7 +55,7 @@ static bool lay_piece(builder *build) {
     build->steady.shortest_ns += band->shortest_ns;
     build->steady.longest_ns += band->longest_ns;
     build->period_before_ns = band->after.likely;
-    timeline->after = band->after;
+    map->after = band->after;
     return true;
 }
 
@@ -86,30 +86,29 @@ static hp_knot outer_knot(const hp_fact *outer, int inward, const hp_period *per
  * that arrived before it, and before every reply that left after it. The line keeps the given
  * period for as long as the probes let it, so that most spans keep their length. */
 static bool lay_stretch(builder *build, hp_fact_range stretch, hp_knot end, double period_ns) {
-    hp_timeline *timeline = &build->alignment->timeline;
+    hp_clock_map *map = &build->alignment->map;
     const hp_fact *facts = build->facts.items;
     size_t reply = stretch.first;
     for (size_t i = stretch.first + 1; i < stretch.last; i++) {
         const hp_fact *request = &facts[i];
-        if (request->side != HP_EARLIEST || request->ticks <= timeline->last.ticks ||
+        if (request->side != HP_EARLIEST || request->ticks <= map->last.ticks ||
             request->ticks >= end.ticks)
             continue;
         while (reply <= stretch.last && (reply < i || facts[reply].side != HP_LATEST))
             reply++;
         int64_t latest_ns =
             reply <= stretch.last ? facts[reply].host_ns : hp_offset_ns(end.host_ns, end.late_ns);
-        int64_t host_ns =
-            hp_offset_ns(timeline->last.host_ns,
-                         period_ns * hp_ticks_apart(timeline->last.ticks, request->ticks));
+        int64_t host_ns = hp_offset_ns(map->last.host_ns,
+                                       period_ns * hp_ticks_apart(map->last.ticks, request->ticks));
         host_ns = host_ns > request->host_ns ? host_ns : request->host_ns;
         host_ns = host_ns < latest_ns ? host_ns : latest_ns;
         host_ns = host_ns < end.host_ns ? host_ns : end.host_ns;
         hp_knot knot = {request->ticks, host_ns, (double)(host_ns - request->host_ns) + 1,
                         (double)(latest_ns - host_ns) + 1};
-        if (!hp_timeline_add_doubtful(timeline, knot))
+        if (!hp_clock_map_add_doubtful(map, knot))
             return false;
     }
-    return hp_timeline_add_doubtful(timeline, end);
+    return hp_clock_map_add_doubtful(map, end);
 }
 
 static double hz_of(double period_ns) {
@@ -130,7 +129,7 @@ static hp_clock_step describe_step(hp_knot start, hp_knot end, double before_ns,
 
 /* Lays a stretch, and the piece after it if there is one. */
 static bool lay_step(builder *build, size_t index) {
-    hp_timeline *timeline = &build->alignment->timeline;
+    hp_clock_map *map = &build->alignment->map;
     hp_fact_range stretch = build->stretches.items[index];
     size_t last_fact = build->facts.count - 1;
     bool piece_follows = stretch.last < last_fact;
@@ -142,27 +141,27 @@ static bool lay_step(builder *build, size_t index) {
     double after_ns = piece_follows ? build->band.before.likely : 0;
     hp_period beyond = doubtful_period(build, stretch, before_ns > 0 ? before_ns : after_ns);
     if (stretch.first == 0) {
-        timeline->before = beyond;
-        hp_timeline_start(timeline, outer_knot(&build->facts.items[0], 1, &beyond));
+        map->before = beyond;
+        hp_clock_map_start(map, outer_knot(&build->facts.items[0], 1, &beyond));
     }
-    timeline->after = beyond;
+    map->after = beyond;
     hp_knot end = piece_follows ? band_knot(build, 0)
                                 : outer_knot(&build->facts.items[last_fact], -1, &beyond);
     hp_clock_step step =
-        describe_step(timeline->last, end, before_ns, after_ns, build->declared_period_ns);
+        describe_step(map->last, end, before_ns, after_ns, build->declared_period_ns);
     return hp_vec_push(&build->alignment->steps, step) &&
            lay_stretch(build, stretch, end, beyond.likely) && (!piece_follows || lay_piece(build));
 }
 
 static bool lay_first_piece(builder *build, size_t last_fact) {
-    hp_timeline *timeline = &build->alignment->timeline;
+    hp_clock_map *map = &build->alignment->map;
     if (!fit_piece(build, 0, last_fact))
         return false;
     /* A counter that is stuck has no rate, so all its facts are one stretch. */
     if (build->stretches.count == 0 && build->band.after.longest >= HP_LONGEST_PERIOD_NS)
         return hp_vec_push(&build->stretches, (hp_fact_range){0, last_fact});
-    timeline->before = build->band.before;
-    hp_timeline_start(timeline, band_knot(build, 0));
+    map->before = build->band.before;
+    hp_clock_map_start(map, band_knot(build, 0));
     return lay_piece(build);
 }
 
@@ -174,20 +173,20 @@ static bool lay_all(builder *build) {
     for (size_t i = 0; i < stretches->count; i++)
         if (!lay_step(build, i))
             return false;
-    return hp_timeline_finish(&build->alignment->timeline);
+    return hp_clock_map_finish(&build->alignment->map);
 }
 
 static void measure_rate(const builder *build, hp_alignment_summary *summary) {
-    const hp_timeline *timeline = &build->alignment->timeline;
+    const hp_clock_map *map = &build->alignment->map;
     double ticks = build->steady.ticks;
     double likely_ns = build->steady.likely_ns;
     double shortest_ns = build->steady.shortest_ns;
     double longest_ns = build->steady.longest_ns;
     if (ticks <= 0) {
-        ticks = hp_ticks_apart(timeline->first.ticks, timeline->last.ticks);
-        likely_ns = (double)(timeline->last.host_ns - timeline->first.host_ns);
-        shortest_ns = likely_ns - timeline->first.late_ns - timeline->last.early_ns;
-        longest_ns = likely_ns + timeline->first.early_ns + timeline->last.late_ns;
+        ticks = hp_ticks_apart(map->first.ticks, map->last.ticks);
+        likely_ns = (double)(map->last.host_ns - map->first.host_ns);
+        shortest_ns = likely_ns - map->first.late_ns - map->last.early_ns;
+        longest_ns = likely_ns + map->first.early_ns + map->last.late_ns;
     }
     double hz =
         likely_ns > 0 && ticks > 0 ? 1e9 * ticks / likely_ns : hz_of(build->declared_period_ns);
@@ -206,7 +205,7 @@ static bool build_alignment(builder *build, const hp_probe *probes, size_t count
     if (build->facts.count == 0)
         return hp_fail(error, "no clock probe is usable, of %zu recorded", count);
     double given = wander_ppm_per_s * HP_PPM_PER_S;
-    double *wander = &build->alignment->timeline.wander;
+    double *wander = &build->alignment->map.wander;
     *wander = given;
     if (!hp_find_stretches(&build->facts, wander, &build->stretches) || !lay_all(build))
         return hp_fail_memory(error);
@@ -235,18 +234,18 @@ hp_alignment *hp_align(const hp_probe *probes, size_t count, uint64_t tick_hz,
 void hp_alignment_free(hp_alignment *alignment) {
     if (!alignment)
         return;
-    hp_timeline_free(&alignment->timeline);
+    hp_clock_map_free(&alignment->map);
     hp_vec_free(&alignment->steps);
     free(alignment);
 }
 
 hp_placement hp_alignment_place(const hp_alignment *alignment, int64_t ticks) {
-    return hp_timeline_place(&alignment->timeline, ticks);
+    return hp_clock_map_place(&alignment->map, ticks);
 }
 
 int64_t hp_alignment_worst_ns(const hp_alignment *alignment, int64_t first_ticks,
                               int64_t last_ticks) {
-    return hp_timeline_worst_ns(&alignment->timeline, first_ticks, last_ticks);
+    return hp_clock_map_worst_ns(&alignment->map, first_ticks, last_ticks);
 }
 
 hp_alignment_summary hp_alignment_summarize(const hp_alignment *alignment) {

@@ -17,6 +17,7 @@
  * long. */
 #define SHORTEST_PIECE 8
 #define LONG_PIECE 128
+#define WIDEST_GAP 0.4
 
 /* Sweeps from fact `from` to fact `to`, either way, and stops early if the cone becomes empty. */
 static bool sweep(hp_cone *cone, const hp_fact *from, const hp_fact *to, double wander,
@@ -107,19 +108,35 @@ static bool has_an_end(const hp_fact *first, const hp_fact *last) {
     return first->ticks < last->ticks;
 }
 
-static void absorb_endless_pieces(hp_fact_ranges *stretches, const hp_facts *facts) {
+/* A step in a gap that makes up most of a short piece would pass for another rate. */
+static bool is_evenly_probed(const hp_fact *first, const hp_fact *last) {
+    if (last - first >= LONG_PIECE)
+        return true;
+    double widest_gap = WIDEST_GAP * hp_ticks_apart(first->ticks, last->ticks);
+    for (const hp_fact *fact = first; fact < last; fact++)
+        if (hp_ticks_apart(fact[0].ticks, fact[1].ticks) > widest_gap)
+            return false;
+    return true;
+}
+
+static bool is_pinned_down(const hp_facts *facts, size_t first, size_t last) {
+    return has_an_end(&facts->items[first], &facts->items[last]) &&
+           is_evenly_probed(&facts->items[first], &facts->items[last]);
+}
+
+static void absorb_loose_pieces(hp_fact_ranges *stretches, const hp_facts *facts) {
     hp_fact_range *items = stretches->items;
     size_t count = 1;
     for (size_t i = 1; i < stretches->count; i++) {
-        if (has_an_end(&facts->items[items[count - 1].last], &facts->items[items[i].first]))
+        if (is_pinned_down(facts, items[count - 1].last, items[i].first))
             items[count++] = items[i];
         else
             items[count - 1].last = items[i].last;
     }
     stretches->count = count;
-    if (!has_an_end(facts->items, &facts->items[items[0].first]))
+    if (!is_pinned_down(facts, 0, items[0].first))
         items[0].first = 0;
-    if (!has_an_end(&facts->items[items[count - 1].last], &facts->items[facts->count - 1]))
+    if (!is_pinned_down(facts, items[count - 1].last, facts->count - 1))
         items[count - 1].last = facts->count - 1;
 }
 
@@ -153,7 +170,7 @@ bool hp_find_stretches(const hp_facts *facts, double *wander, hp_fact_ranges *st
     bool ok = choose_wander(&cone, facts, wander, stretches);
     if (ok && stretches->count > 0) {
         ok = narrow_breaks(&cone, facts, *wander, stretches);
-        absorb_endless_pieces(stretches, facts);
+        absorb_loose_pieces(stretches, facts);
         absorb_short_pieces(stretches, facts->count);
     }
     hp_cone_free(&cone);

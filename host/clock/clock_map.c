@@ -1,4 +1,4 @@
-#include "host/clock/timeline.h"
+#include "host/clock/clock_map.h"
 
 #include <math.h>
 
@@ -41,8 +41,8 @@ static hp_knot in_order(hp_knot knot) {
     return knot;
 }
 
-void hp_timeline_start(hp_timeline *timeline, hp_knot first) {
-    timeline->first = timeline->last = in_order(first);
+void hp_clock_map_start(hp_clock_map *map, hp_knot first) {
+    map->first = map->last = in_order(first);
 }
 
 static hp_knot not_before(hp_knot knot, int64_t host_ns) {
@@ -52,9 +52,9 @@ static hp_knot not_before(hp_knot knot, int64_t host_ns) {
     return (hp_knot){knot.ticks, host_ns, knot.early_ns + moved_ns, knot.late_ns - moved_ns};
 }
 
-static bool add(hp_timeline *timeline, hp_knot knot, bool steady, double curvature) {
-    hp_knot from = timeline->last;
-    hp_knot to = timeline->last = not_before(in_order(knot), from.host_ns);
+static bool add(hp_clock_map *map, hp_knot knot, bool steady, double curvature) {
+    hp_knot from = map->last;
+    hp_knot to = map->last = not_before(in_order(knot), from.host_ns);
     if (to.ticks == from.ticks)
         return true;
     double length = hp_ticks_apart(from.ticks, to.ticks);
@@ -72,52 +72,52 @@ static bool add(hp_timeline *timeline, hp_knot knot, bool steady, double curvatu
     double rounding_ns = ROUNDING_NS + rise_ns * RELATIVE_ROUNDING;
     next.early.start += rounding_ns;
     next.late.start += rounding_ns;
-    return hp_vec_push(&timeline->segments, next);
+    return hp_vec_push(&map->segments, next);
 }
 
-bool hp_timeline_add_steady(hp_timeline *timeline, hp_knot knot, double curvature) {
-    return add(timeline, knot, true, curvature);
+bool hp_clock_map_add_steady(hp_clock_map *map, hp_knot knot, double curvature) {
+    return add(map, knot, true, curvature);
 }
 
-bool hp_timeline_add_doubtful(hp_timeline *timeline, hp_knot knot) {
-    return add(timeline, knot, false, 0);
+bool hp_clock_map_add_doubtful(hp_clock_map *map, hp_knot knot) {
+    return add(map, knot, false, 0);
 }
 
-static uint64_t bucket_of(const hp_timeline *timeline, int64_t ticks) {
-    return ((uint64_t)ticks - (uint64_t)timeline->first.ticks) >> timeline->shift;
+static uint64_t bucket_of(const hp_clock_map *map, int64_t ticks) {
+    return ((uint64_t)ticks - (uint64_t)map->first.ticks) >> map->shift;
 }
 
-bool hp_timeline_finish(hp_timeline *timeline) {
+bool hp_clock_map_finish(hp_clock_map *map) {
     /* Every segment reads its end from the next, so one more stands at the last knot. */
-    segment end = {.ticks = timeline->last.ticks, .host_ns = timeline->last.host_ns};
-    if (!hp_vec_push(&timeline->segments, end))
+    segment end = {.ticks = map->last.ticks, .host_ns = map->last.host_ns};
+    if (!hp_vec_push(&map->segments, end))
         return false;
-    size_t count = timeline->segments.count;
-    while (bucket_of(timeline, end.ticks) >= BUCKETS_PER_SEGMENT * count)
-        timeline->shift++;
-    size_t buckets = bucket_of(timeline, end.ticks) + 2;
-    timeline->index = calloc(buckets, sizeof *timeline->index);
-    if (!timeline->index)
+    size_t count = map->segments.count;
+    while (bucket_of(map, end.ticks) >= BUCKETS_PER_SEGMENT * count)
+        map->shift++;
+    size_t buckets = bucket_of(map, end.ticks) + 2;
+    map->index = calloc(buckets, sizeof *map->index);
+    if (!map->index)
         return false;
     size_t holder = 0;
     for (size_t bucket = 1; bucket < buckets; bucket++) {
         while (holder + 1 < count &&
-               bucket_of(timeline, timeline->segments.items[holder + 1].ticks - 1) < bucket)
+               bucket_of(map, map->segments.items[holder + 1].ticks - 1) < bucket)
             holder++;
-        timeline->index[bucket] = holder;
+        map->index[bucket] = holder;
     }
     return true;
 }
 
-void hp_timeline_free(hp_timeline *timeline) {
-    hp_vec_free(&timeline->segments);
-    free(timeline->index);
+void hp_clock_map_free(hp_clock_map *map) {
+    hp_vec_free(&map->segments);
+    free(map->index);
 }
 
 /* `ticks` is at or after the first knot and before the last. */
-static inline const segment *segment_at(const hp_timeline *timeline, int64_t ticks) {
-    const size_t *bucket = &timeline->index[bucket_of(timeline, ticks)];
-    const segment *found = &timeline->segments.items[bucket[0]];
+static inline const segment *segment_at(const hp_clock_map *map, int64_t ticks) {
+    const size_t *bucket = &map->index[bucket_of(map, ticks)];
+    const segment *found = &map->segments.items[bucket[0]];
     for (size_t choices = bucket[1] - bucket[0] + 1; choices > 1; choices -= choices / 2)
         found += found[choices / 2].ticks <= ticks ? choices / 2 : 0;
     return found;
@@ -138,27 +138,27 @@ static double wander_error_ns(double duration_ns, double wander) {
     return 2 * wander * pow(duration_ns / (1 + sqrt(squared_rate)), 2);
 }
 
-static hp_placement place_outside(const hp_timeline *timeline, int64_t ticks) {
-    bool before = ticks < timeline->first.ticks;
-    const hp_knot *end = before ? &timeline->first : &timeline->last;
-    const hp_period *period = before ? &timeline->before : &timeline->after;
+static hp_placement place_outside(const hp_clock_map *map, int64_t ticks) {
+    bool before = ticks < map->first.ticks;
+    const hp_knot *end = before ? &map->first : &map->last;
+    const hp_period *period = before ? &map->before : &map->after;
     double distance = hp_ticks_apart(end->ticks, ticks);
     double offset_ns = distance * period->likely;
     double spread =
         fmax(fabs(period->longest - period->likely), fabs(period->likely - period->shortest));
     double longest = period->likely + spread;
     double bound_ns = fmax(end->early_ns, end->late_ns + longest) + spread * distance +
-                      wander_error_ns(longest * (distance + 1), timeline->wander) + ROUNDING_NS +
+                      wander_error_ns(longest * (distance + 1), map->wander) + ROUNDING_NS +
                       offset_ns * RELATIVE_ROUNDING;
     int64_t host_ns = hp_offset_ns(end->host_ns, before ? -offset_ns : offset_ns);
     return (hp_placement){host_ns, llabs(host_ns) < HP_ALIGN_LIMIT_NS ? whole_bound(bound_ns)
                                                                       : HP_ALIGN_LIMIT_NS};
 }
 
-hp_placement hp_timeline_place(const hp_timeline *timeline, int64_t ticks) {
-    if (ticks < timeline->first.ticks || ticks >= timeline->last.ticks)
-        return place_outside(timeline, ticks);
-    const segment *at = segment_at(timeline, ticks);
+hp_placement hp_clock_map_place(const hp_clock_map *map, int64_t ticks) {
+    if (ticks < map->first.ticks || ticks >= map->last.ticks)
+        return place_outside(map, ticks);
+    const segment *at = segment_at(map, ticks);
     double in = (double)((uint64_t)ticks - (uint64_t)at->ticks);
     double to_go = (double)((uint64_t)at[1].ticks - (uint64_t)ticks);
     /* The offset is never negative, so the cast rounds it, and much sooner than llround. */
@@ -186,16 +186,16 @@ static double worst_in(const segment *at, int64_t first_ticks, int64_t last_tick
     return worst;
 }
 
-int64_t hp_timeline_worst_ns(const hp_timeline *timeline, int64_t first_ticks, int64_t last_ticks) {
+int64_t hp_clock_map_worst_ns(const hp_clock_map *map, int64_t first_ticks, int64_t last_ticks) {
     /* A ray's bound only grows outward. */
-    int64_t worst = hp_timeline_place(timeline, first_ticks).bound_ns;
-    int64_t next = hp_timeline_place(timeline, last_ticks).bound_ns;
+    int64_t worst = hp_clock_map_place(map, first_ticks).bound_ns;
+    int64_t next = hp_clock_map_place(map, last_ticks).bound_ns;
     worst = next > worst ? next : worst;
-    int64_t from = first_ticks > timeline->first.ticks ? first_ticks : timeline->first.ticks;
-    if (from >= timeline->last.ticks)
+    int64_t from = first_ticks > map->first.ticks ? first_ticks : map->first.ticks;
+    if (from >= map->last.ticks)
         return worst;
-    for (const segment *at = segment_at(timeline, from);
-         at->ticks <= last_ticks && at->ticks < timeline->last.ticks; at++) {
+    for (const segment *at = segment_at(map, from);
+         at->ticks <= last_ticks && at->ticks < map->last.ticks; at++) {
         next = whole_bound(worst_in(at, first_ticks, last_ticks));
         worst = next > worst ? next : worst;
     }
