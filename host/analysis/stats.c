@@ -24,11 +24,15 @@ typedef struct {
 
 typedef struct {
     const hp_trace *trace;
-    const hp_stats_options *options;
     hp_stats *stats;
     HP_VEC(row_sums) sums; /* beside stats->rows */
     hp_map rows_by_key[HP_SPAN_PHASE + 1];
 } gathering;
+
+const char *hp_stats_grouping_name(hp_stats_grouping by) {
+    static const char *const names[] = {"kernel", "shape", "lane"};
+    return names[by];
+}
 
 static void add_ticks(tick_sum *sum, long double ticks, uint64_t tick_hz) {
     if (sum->count++ == 0)
@@ -60,7 +64,7 @@ static void add_interval(const hp_trace *trace, tick_sum *sum, uint32_t from_clo
 
 /* The index of the span's row, which is added if it is new. HP_NONE when memory runs out. */
 static uint32_t find_row(gathering *state, const hp_span *span) {
-    hp_stats_grouping by = state->options->by;
+    hp_stats_grouping by = state->stats->options.by;
     hp_text shape = by == HP_STATS_BY_SHAPE ? span->shape : 0;
     uint64_t key = by == HP_STATS_BY_LANE ? span->lane : hp_map_pair(span->name, shape);
     uint32_t index = hp_map_get(&state->rows_by_key[span->kind], key);
@@ -80,7 +84,7 @@ static uint32_t find_row(gathering *state, const hp_span *span) {
 
 static bool add_span(void *context, const hp_span *span, hp_error *error) {
     gathering *state = context;
-    if (!state->options->kinds[span->kind])
+    if (!state->stats->options.kinds[span->kind])
         return true;
     uint32_t index = find_row(state, span);
     if (index == HP_NONE)
@@ -193,8 +197,8 @@ static bool finish(const gathering *state, hp_trace *trace, hp_error *error) {
 
 bool hp_stats_gather(hp_trace *trace, const hp_stats_options *options, hp_stats *stats,
                      hp_error *error) {
-    *stats = (hp_stats){0};
-    gathering state = {.trace = trace, .options = options, .stats = stats};
+    *stats = (hp_stats){.options = *options};
+    gathering state = {.trace = trace, .stats = stats};
     bool ok = hp_trace_scan(trace, &(hp_visitor){.context = &state, .span = add_span}, error) &&
               finish(&state, trace, error);
     hp_vec_free(&state.sums);

@@ -10,6 +10,8 @@ typedef enum {
     HP_STATS_BY_LANE,   /* for each lane, named after it */
 } hp_stats_grouping;
 
+const char *hp_stats_grouping_name(hp_stats_grouping by);
+
 typedef struct {
     hp_stats_grouping by;
     bool kinds[HP_SPAN_PHASE + 1]; /* which hp_span_kind to take; kinds never share a row */
@@ -42,6 +44,7 @@ typedef struct {
 } hp_stats_row;
 
 typedef struct {
+    hp_stats_options options;
     HP_VEC(hp_stats_row) rows;           /* by falling total, then name, shape, kind and lane */
     int64_t total_ns[HP_SPAN_PHASE + 1]; /* by kind */
 } hp_stats;
