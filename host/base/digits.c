@@ -32,22 +32,31 @@ size_t hp_digits_integer(char *text, int64_t value) {
     return sign + hp_digits_unsigned(text + sign, magnitude(value));
 }
 
-size_t hp_digits_thousandths(char *text, int64_t value) {
+/* value / unit, where the unit is a power of ten. */
+static inline size_t write_fixed(char *text, int64_t value, unsigned unit) {
     size_t size = value < 0;
     text[0] = '-';
-    size += hp_digits_unsigned(text + size, magnitude(value) / 1000);
-    unsigned rest = (unsigned)(magnitude(value) % 1000);
+    size += hp_digits_unsigned(text + size, magnitude(value) / unit);
+    unsigned rest = (unsigned)(magnitude(value) % unit);
     if (rest > 0)
         text[size++] = '.';
-    for (; rest > 0; rest = rest % 100 * 10)
-        text[size++] = (char)('0' + rest / 100);
+    for (; rest > 0; rest = rest * 10 % unit)
+        text[size++] = (char)('0' + rest * 10 / unit);
     text[size] = '\0';
     return size;
+}
+
+size_t hp_digits_thousandths(char *text, int64_t value) {
+    return write_fixed(text, value, 1000);
 }
 
 size_t hp_digits_real(char *text, double value) {
     if (fabs(value) < 1e15 && value == (double)(int64_t)value)
         return hp_digits_integer(text, (int64_t)value);
+    /* Most reals were read from a table, where they had a few decimals. */
+    double millionths = rint(value * 1e6);
+    if (fabs(millionths) < 1e15 && millionths / 1e6 == value)
+        return write_fixed(text, (int64_t)millionths, 1000000);
     for (int digits = DBL_DIG;; digits++) {
         int size = snprintf(text, HP_DIGITS_SIZE, "%.*g", digits, value);
         if (digits == DBL_DECIMAL_DIG || strtod(text, NULL) == value)

@@ -33,6 +33,7 @@ struct hp_sorter {
     FILE *file;
     off_t file_size;
     HP_VEC(off_t) run_ends;
+    char file_buffer[MAX_READ_BYTES];
 };
 
 hp_sorter *hp_sorter_create(size_t memory_bytes, hp_error *error) {
@@ -97,8 +98,10 @@ static bool write_record(void *file, const hp_sort_key *key, const void *record,
 static bool open_file(hp_sorter *sorter, hp_error *error) {
     int fd = hp_scratch_open();
     sorter->file = fd < 0 ? NULL : fdopen(fd, "w");
-    if (sorter->file)
+    if (sorter->file) {
+        (void)setvbuf(sorter->file, sorter->file_buffer, _IOFBF, sizeof sorter->file_buffer);
         return true;
+    }
     (void)file_failure(error);
     if (fd >= 0)
         (void)close(fd);

@@ -5,32 +5,30 @@
 #include "host/base/grid.h"
 #include "host/trace/provenance.h"
 
-/* Scripts rely on the order of the keys. People read device, shape, kind and cut best near the
- * name, so those appear twice: once with a heading, and once with a key. */
+/* Scripts rely on the order of the keys. People read device, kind and cut best near the name, so
+ * those appear twice: once with a heading, and once with a key. A shape may be very long. */
 static const hp_grid_column columns[] = {
-    {NULL, "Device", HP_UNIT_NONE},        {"name", "Name", HP_UNIT_NONE},
-    {NULL, "Shape", HP_UNIT_NONE},         {NULL, "Kind", HP_UNIT_NONE},
-    {"count", "Count", HP_UNIT_NONE},      {NULL, "Cut", HP_UNIT_NONE},
-    {"total_ns", "Total", HP_UNIT_NS},     {NULL, "Share", HP_UNIT_PERCENT},
-    {"mean_ns", "Mean", HP_UNIT_NS},       {"min_ns", "Min", HP_UNIT_NS},
-    {"p50_ns", "p50", HP_UNIT_NS},         {"p90_ns", "p90", HP_UNIT_NS},
-    {"p99_ns", "p99", HP_UNIT_NS},         {"max_ns", "Max", HP_UNIT_NS},
-    {"latency_ns", "Latency", HP_UNIT_NS}, {"head_ns", "Head", HP_UNIT_NS},
-    {"tail_ns", "Tail", HP_UNIT_NS},       {"kind", NULL, HP_UNIT_NONE},
-    {"shape", NULL, HP_UNIT_NONE},         {"device", NULL, HP_UNIT_NONE},
-    {"cut", NULL, HP_UNIT_NONE},           {"origin", NULL, HP_UNIT_NONE},
+    {NULL, "Device", HP_UNIT_NONE},   {"name", "Name", HP_UNIT_NONE},
+    {NULL, "Kind", HP_UNIT_NONE},     {"count", "Count", HP_UNIT_NONE},
+    {NULL, "Cut", HP_UNIT_NONE},      {"total_ns", "Total", HP_UNIT_NS},
+    {NULL, "Share", HP_UNIT_PERCENT}, {"mean_ns", "Mean", HP_UNIT_NS},
+    {"min_ns", "Min", HP_UNIT_NS},    {"p50_ns", "p50", HP_UNIT_NS},
+    {"p90_ns", "p90", HP_UNIT_NS},    {"p99_ns", "p99", HP_UNIT_NS},
+    {"max_ns", "Max", HP_UNIT_NS},    {"latency_ns", "Latency", HP_UNIT_NS},
+    {"head_ns", "Head", HP_UNIT_NS},  {"tail_ns", "Tail", HP_UNIT_NS},
+    {"kind", NULL, HP_UNIT_NONE},     {"shape", "Shape", HP_UNIT_NONE},
+    {"device", NULL, HP_UNIT_NONE},   {"cut", NULL, HP_UNIT_NONE},
+    {"origin", NULL, HP_UNIT_NONE},
 };
 
 static void add_row(hp_grid *grid, const hp_trace *trace, const hp_stats_row *row, bool show_kind) {
     const char *kind = hp_span_kind_name(row->kind);
-    const char *shape = hp_trace_text(trace, row->shape);
     const char *device = "";
     if (row->lane != HP_NONE)
         device =
             hp_trace_text(trace, trace->devices.items[trace->lanes.items[row->lane].device].name);
     hp_grid_optional_text(grid, trace->devices.count > 1 ? device : "");
     hp_grid_text(grid, hp_trace_text(trace, row->name));
-    hp_grid_optional_text(grid, shape);
     hp_grid_optional_text(grid, show_kind ? kind : "");
     hp_grid_integer(grid, (int64_t)row->count);
     hp_grid_integer(grid, row->cut > 0 ? (int64_t)row->cut : INT64_MIN);
@@ -42,7 +40,7 @@ static void add_row(hp_grid *grid, const hp_trace *trace, const hp_stats_row *ro
     for (size_t i = 0; i < HP_COUNT(times_ns); i++)
         hp_grid_integer(grid, times_ns[i]);
     hp_grid_text(grid, kind);
-    hp_grid_optional_text(grid, shape);
+    hp_grid_optional_text(grid, hp_trace_text(trace, row->shape));
     hp_grid_optional_text(grid, device);
     hp_grid_integer(grid, (int64_t)row->cut);
     hp_grid_text(grid, hp_origin_name(trace->origin));

@@ -55,6 +55,9 @@ static void reals_read_back_as_themselves(void) {
         double value = ldexp(hp_random_unit(&random) - 0.5, i - 1000);
         hp_digits_real(text, value);
         CHECK(strtod(text, NULL) == value);
+        const char *decimal = test_format("%d.%05d1", i - 1000, i * 37);
+        hp_digits_real(text, strtod(decimal, NULL));
+        CHECK_TEXT(text, decimal);
     }
     hp_digits_real(text, 0.1);
     CHECK_TEXT(text, "0.1");
