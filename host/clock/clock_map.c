@@ -69,7 +69,9 @@ static bool add(hp_clock_map *map, hp_knot knot, bool steady, double curvature) 
         next.early = (line){from.early_ns, next.period_ns};
         next.late = (line){to.late_ns + rise_ns, -next.period_ns};
     }
-    double rounding_ns = ROUNDING_NS + rise_ns * RELATIVE_ROUNDING;
+    double size_ns =
+        rise_ns + fabs(from.early_ns) + fabs(from.late_ns) + fabs(to.early_ns) + fabs(to.late_ns);
+    double rounding_ns = ROUNDING_NS + size_ns * RELATIVE_ROUNDING;
     next.early.start += rounding_ns;
     next.late.start += rounding_ns;
     return hp_vec_push(&map->segments, next);
@@ -183,7 +185,7 @@ static double worst_in(const segment *at, int64_t first_ticks, int64_t last_tick
         double in = fmin(fmax(places[i], from), to);
         worst = fmax(worst, bound_at(at, in, length - in));
     }
-    return worst;
+    return worst * (1 + RELATIVE_ROUNDING);
 }
 
 int64_t hp_clock_map_worst_ns(const hp_clock_map *map, int64_t first_ticks, int64_t last_ticks) {

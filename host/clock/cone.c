@@ -62,7 +62,9 @@ static double slope_from(const hp_cone *cone, const hp_cone_edge *edge, const hp
 }
 
 /* Any corner gives a valid slope, and the best one only moves on as x grows. */
-static void aim(const hp_cone *cone, hp_cone_edge *edge, hp_cone_edge *other) {
+static void aim(hp_cone *cone, hp_side side) {
+    hp_cone_edge *edge = &cone->edges[side];
+    hp_cone_edge *other = &cone->edges[hp_other_side(side)];
     const hp_hull *hull = &other->hull;
     if (hull->count == 0 || edge->ceiling >= HP_NO_CEILING)
         return;
@@ -93,13 +95,12 @@ static void advance(hp_cone *cone, double x, double curvature) {
 bool hp_cone_limit(hp_cone *cone, double x, double curvature, hp_side side, double ceiling) {
     advance(cone, x, curvature);
     hp_cone_edge *edge = &cone->edges[side];
-    hp_cone_edge *other = &cone->edges[hp_other_side(side)];
     if (!hp_hull_add(&edge->hull, (hp_corner){.x = cone->x, .ceiling = ceiling}, cone->curvature))
         return false;
     if (edge->pivot > 0 && edge->pivot + 1 >= edge->hull.count)
         edge->pivot = edge->hull.count >= 2 ? edge->hull.count - 2 : 0;
     edge->ceiling = lesser(edge->ceiling, ceiling);
-    aim(cone, edge, other);
-    aim(cone, other, edge);
+    aim(cone, HP_EARLIEST);
+    aim(cone, HP_LATEST);
     return true;
 }

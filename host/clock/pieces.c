@@ -99,6 +99,15 @@ static bool narrow_breaks(hp_cone *cone, const hp_facts *facts, double wander,
     return true;
 }
 
+/* A lone fact limits one side only, so a second step could hide right next to it. */
+static void widen_by_a_probe(hp_fact_ranges *stretches, size_t fact_count) {
+    for (size_t i = 0; i < stretches->count; i++) {
+        hp_fact_range *stretch = &stretches->items[i];
+        stretch->first = stretch->first > 2 ? stretch->first - 2 : 0;
+        stretch->last = stretch->last + 2 < fact_count ? stretch->last + 2 : fact_count - 1;
+    }
+}
+
 /* Only a request and a later reply keep a piece from lasting for ever. */
 static bool has_an_end(const hp_fact *first, const hp_fact *last) {
     while (first < last && first->side != HP_EARLIEST)
@@ -120,7 +129,7 @@ static bool is_evenly_probed(const hp_fact *first, const hp_fact *last) {
 }
 
 static bool is_pinned_down(const hp_facts *facts, size_t first, size_t last) {
-    return has_an_end(&facts->items[first], &facts->items[last]) &&
+    return first < last && has_an_end(&facts->items[first], &facts->items[last]) &&
            is_evenly_probed(&facts->items[first], &facts->items[last]);
 }
 
@@ -170,6 +179,7 @@ bool hp_find_stretches(const hp_facts *facts, double *wander, hp_fact_ranges *st
     bool ok = choose_wander(&cone, facts, wander, stretches);
     if (ok && stretches->count > 0) {
         ok = narrow_breaks(&cone, facts, *wander, stretches);
+        widen_by_a_probe(stretches, facts->count);
         absorb_loose_pieces(stretches, facts);
         absorb_short_pieces(stretches, facts->count);
     }

@@ -491,6 +491,19 @@ static void a_halt_next_to_the_first_or_last_probe_is_covered(void) {
     }
 }
 
+static void two_steps_close_together_are_covered(void) {
+    for (uint64_t seed = 0; seed < 200; seed++) {
+        hp_random random = {~seed};
+        clock_upset both[] = {{.at_s = 5 + 0.3 * hp_random_unit(&random), .halt_s = 0.01},
+                              {.at_s = 5 + 0.3 * hp_random_unit(&random), .jump_s = 0.03}};
+        scenario run = probed(&link_usb_high_speed, upset(crystal, both, 2), 10, seed);
+        align(&run);
+        CHECK(run.summary.steps > 0);
+        check_from(&run, 4.5, 6);
+        finish(&run);
+    }
+}
+
 static void many_sleeps_are_each_a_step_and_no_wander(void) {
     clock_upset sleeps[50];
     for (size_t i = 0; i < HP_COUNT(sleeps); i++)
@@ -662,6 +675,7 @@ TEST_MAIN(TEST(every_link_tracks_a_drifting_crystal),
           TEST(a_jump_back_is_one_step_whose_bound_covers_both_passes),
           TEST(a_change_of_rate_is_one_step_with_both_rates),
           TEST(a_halt_next_to_the_first_or_last_probe_is_covered),
+          TEST(two_steps_close_together_are_covered),
           TEST(many_sleeps_are_each_a_step_and_no_wander),
           TEST(a_step_on_a_loose_clock_is_told_from_its_wander),
           TEST(a_counter_that_sleeps_between_all_probes_is_covered),
