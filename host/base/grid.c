@@ -72,7 +72,9 @@ void hp_grid_free(hp_grid *grid) {
 static size_t rows_to_write(const hp_grid *grid, hp_output *output) {
     if (grid->out_of_memory)
         hp_output_spoil(output, ENOMEM);
-    return grid->out_of_memory ? 0 : grid->cells.count / grid->column_count;
+    if (grid->out_of_memory || grid->column_count == 0)
+        return 0;
+    return grid->cells.count / grid->column_count;
 }
 
 static const grid_cell *cell_at(const hp_grid *grid, size_t row, size_t column) {

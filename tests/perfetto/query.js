@@ -110,7 +110,7 @@ function cellsOf(batch) {
             case CELL.real:
                 return String(reals.take(8).readDoubleLE(0));
             case CELL.text:
-                return texts.next().value;
+                return texts.next().value ?? '';
             default:
                 return '';
         }
