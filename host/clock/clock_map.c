@@ -66,8 +66,8 @@ static bool add(hp_clock_map *map, hp_knot knot, bool steady, double curvature) 
         next.late.slope = (to.late_ns - from.late_ns) / length;
         next.late.start = from.late_ns + next.late.slope + next.period_ns + next.bend * length;
     } else {
-        next.early = (line){from.early_ns, next.period_ns};
-        next.late = (line){to.late_ns + rise_ns, -next.period_ns};
+        next.early = (line){fmax(from.early_ns, 0), next.period_ns};
+        next.late = (line){fmax(to.late_ns, 0) + rise_ns, -next.period_ns};
     }
     double size_ns =
         rise_ns + fabs(from.early_ns) + fabs(from.late_ns) + fabs(to.early_ns) + fabs(to.late_ns);

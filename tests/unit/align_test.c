@@ -494,8 +494,9 @@ static void a_halt_next_to_the_first_or_last_probe_is_covered(void) {
 static void two_steps_close_together_are_covered(void) {
     for (uint64_t seed = 0; seed < 200; seed++) {
         hp_random random = {~seed};
-        clock_upset both[] = {{.at_s = 5 + 0.3 * hp_random_unit(&random), .halt_s = 0.01},
-                              {.at_s = 5 + 0.3 * hp_random_unit(&random), .jump_s = 0.03}};
+        clock_upset both[] = {{.halt_s = 0.01}, {.jump_s = 0.03}};
+        both[0].at_s = 5 + 0.3 * hp_random_unit(&random);
+        both[1].at_s = 5 + 0.3 * hp_random_unit(&random);
         scenario run = probed(&link_usb_high_speed, upset(crystal, both, 2), 10, seed);
         align(&run);
         CHECK(run.summary.steps > 0);
@@ -592,7 +593,8 @@ static int64_t wild_value(hp_random *random) {
         INT64_MIN, -HP_ALIGN_LIMIT_NS + 1, 0, HP_ALIGN_LIMIT_NS - 1, INT64_MAX - 1, INT64_MAX};
     if (hp_random_below(random, 3) == 0)
         return limits[hp_random_below(random, HP_COUNT(limits))];
-    int64_t size = (int64_t)(hp_random_next(random) >> (1 + hp_random_below(random, 63)));
+    uint64_t shift = 1 + hp_random_below(random, 63);
+    int64_t size = (int64_t)(hp_random_next(random) >> shift);
     return hp_random_below(random, 2) ? size : -size;
 }
 
