@@ -1,0 +1,108 @@
+/* Builds a device from its clocks and lanes. Both lists only grow, and an item is complete before
+ * it is linked, so the pump reads them with no lock. */
+#include "internal.h"
+
+enum {
+    SWEEPS_PER_S = 100
+};
+
+/* `hilprof record --virtual-time` finds this in the firmware file by its mark and sets `streams`
+ * and `level` in a copy. The run then takes no input from the host, whose timing would differ from
+ * one run to the next. docs/wire.md fixes the layout. */
+static const volatile struct {
+    char mark[14];
+    uint8_t streams;
+    uint8_t level;
+} preset = {"\xF5hilprof boot\xF5", 0, HP_LEVEL_FULL};
+
+static uint32_t allowed(unsigned level) {
+    const unsigned highest = HP_MAX_LEVEL < HP_LEVEL_FULL ? HP_MAX_LEVEL : HP_LEVEL_FULL;
+    return level > highest ? highest : level;
+}
+
+void hp_device_init(hp_device *device, const hp_config *config) {
+    *device = (hp_device){
+        .name = config->name,
+        .names = config->names,
+        .name_count = (uint32_t)config->name_count,
+        .idle = config->idle,
+        .level = allowed(preset.level),
+        .attached = preset.streams || !config->transport.read,
+        .boot_id = config->boot_id,
+        .events.transport = config->transport,
+        .probes.transport = config->probe_transport,
+    };
+    hp_describe_again(device);
+}
+
+bool hp_clock_init(hp_clock *clock, hp_device *device, const hp_counter *counter) {
+    bool direct = !counter->read && counter->period == HP_PERIOD_32_BITS;
+    *clock = (hp_clock){
+        .counter = *counter,
+        .direct = direct,
+        .flip = direct && counter->counts_down ? UINT32_MAX : 0,
+        .stalled = !hp_counter_ticks(counter),
+        .number = (uint8_t)device->clock_count,
+        .core = (uint8_t)hp_port_core(),
+        /* 32-bit division, as the 64-bit routine would take 700 bytes of flash. */
+        .sweep_ticks = counter->tick_hz > UINT32_MAX ? counter->tick_hz >> 7
+                                                     : (uint32_t)counter->tick_hz / SWEEPS_PER_S,
+    };
+    /* Counting wraps writes to the clock, which only masking protects. */
+    clock->counter.per_core |= !direct && counter->period != 0;
+    HP_RELEASE(clock->device, device);
+
+    hp_clock **end = &device->clocks;
+    while (*end)
+        end = &(*end)->next;
+    HP_RELEASE(*end, clock);
+    HP_RELEASE(device->clock_count, device->clock_count + 1);
+    hp_tick(clock);
+    return !clock->stalled;
+}
+
+bool hp_lane_init(hp_lane *lane, const hp_lane_config *config) {
+    *lane = (hp_lane){0};
+    if (!config->clock || !config->slots || config->slot_count < HP_MIN_SLOTS)
+        return false;
+    hp_device *device = config->clock->device;
+    if (!device || device->lane_count > UINT16_MAX)
+        return false;
+    lane->first = lane->cursor = lane->limit = lane->tail = config->slots;
+    lane->last = config->slots + config->slot_count - 1;
+    lane->clock = config->clock;
+    lane->counter = config->clock->counter.address;
+    lane->number = (uint16_t)device->lane_count;
+    lane->name = config->name;
+    lane->kind = config->kind;
+    lane->owner = config->owner;
+    if (config->when_full == HP_FULL_BLOCK) {
+        lane->wait = hp_pump_for_lane;
+        lane->reserve = (uint32_t)(config->slot_count / 4);
+    }
+
+    hp_lane **end = &device->lanes;
+    while (*end)
+        end = &(*end)->next;
+    HP_RELEASE(*end, lane);
+    HP_RELEASE(device->lane_count, device->lane_count + 1);
+    HP_POKE(lane->level, (uint8_t)HP_ACQUIRE(device->level));
+    return true;
+}
+
+void hp_set_level(hp_device *device, unsigned level) {
+    level = allowed(level);
+    HP_RELEASE(device->level, level);
+    for (hp_lane *lane = HP_ACQUIRE(device->lanes); lane; lane = HP_ACQUIRE(lane->next)) {
+        /* A start from before a pause must not be paired with an end from after it. */
+        if (level != HP_LEVEL_OFF && HP_PEEK(lane->level) == HP_LEVEL_OFF) {
+            HP_RELEASE(lane->pauses, HP_PEEK(lane->pauses) + 1);
+            hp_lane_close(lane);
+        }
+        HP_RELEASE(lane->level, (uint8_t)level);
+    }
+}
+
+bool hp_attached(const hp_device *device) {
+    return HP_PEEK(device->attached);
+}
