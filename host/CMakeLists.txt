@@ -7,4 +7,3 @@ set_target_properties(hilprof_host PROPERTIES OUTPUT_NAME hilprof)
 target_include_directories(hilprof_host PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(hilprof_host PUBLIC PkgConfig::HOST_LIBRARIES
                       nanopb::protobuf-nanopb-static Threads::Threads m)
-target_link_options(hilprof_host INTERFACE "LINKER:--whole-archive,$<TARGET_FILE:hilprof_host>,--no-whole-archive")

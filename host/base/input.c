@@ -51,6 +51,14 @@ hp_input *hp_input_open(const char *path, hp_error *error) {
     return NULL;
 }
 
+hp_input *hp_input_open_binary(const char *path, hp_error *error) {
+    hp_input *input = hp_input_open_file(path, error);
+    if (input && hp_input_decompress(&input, error))
+        return input;
+    hp_input_close(input);
+    return NULL;
+}
+
 void hp_input_close(hp_input *input) {
     while (input) {
         hp_input *below = input->below;

@@ -16,6 +16,10 @@ typedef struct hp_input hp_input;
 /* Opens a file or a pipe; "-" is standard input. Every error starts with the path. What is read
  * from a pipe is kept in a nameless file in $TMPDIR or /tmp. */
 hp_input *hp_input_open(const char *path, hp_error *error);
+
+/* The same, but the bytes are never taken for text. */
+hp_input *hp_input_open_binary(const char *path, hp_error *error);
+
 void hp_input_close(hp_input *input);
 
 /* The name for messages. */

@@ -4,6 +4,7 @@
 
 #include <stdint.h>
 
+#define HP_NS_PER_MS INT64_C(1000000)
 #define HP_NS_PER_S INT64_C(1000000000)
 
 /* Rounds to the nearest nanosecond, and saturates at about 146 years either way, so that the

@@ -3,10 +3,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#pragma weak hp_capture_reader
-#pragma weak hp_ascend_kernels_reader
-#pragma weak hp_plain_table_reader
-
 enum {
     HEAD_BYTES = 64 * 1024
 };
@@ -15,6 +11,7 @@ enum {
 static const hp_reader *const readers[] = {
     &hp_capture_reader,
     &hp_ascend_kernels_reader,
+    &hp_span_table_reader,
     &hp_plain_table_reader,
 };
 
@@ -29,8 +26,6 @@ static const hp_reader *recognize(hp_input *input, hp_error *error) {
     }
     char known[768] = "";
     for (size_t i = 0; i < HP_COUNT(readers); i++) {
-        if (!readers[i])
-            continue;
         if (readers[i]->recognizes(head, size < HEAD_BYTES ? size : HEAD_BYTES))
             return readers[i];
         size_t used = strlen(known);

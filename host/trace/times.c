@@ -2,8 +2,6 @@
 
 #include "host/clock/ticks.h"
 
-#pragma weak hp_alignment_place
-
 hp_placement hp_trace_place(const hp_trace *trace, uint32_t clock, int64_t ticks) {
     hp_placement placed = {HP_NO_TIME, HP_NO_TIME};
     if (ticks == HP_NO_TIME)

@@ -4,8 +4,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#pragma weak hp_alignment_free
-
 hp_trace *hp_trace_create(const hp_reader *reader, hp_input *input, hp_error *error) {
     hp_trace *trace = malloc(sizeof *trace);
     if (!trace) {
@@ -34,8 +32,7 @@ void hp_trace_close(hp_trace *trace) {
     if (trace->reader->close)
         trace->reader->close(trace);
     for (size_t i = 0; i < trace->clocks.count; i++)
-        if (trace->clocks.items[i].alignment)
-            hp_alignment_free(trace->clocks.items[i].alignment);
+        hp_alignment_free(trace->clocks.items[i].alignment);
     hp_vec_free(&trace->devices);
     hp_vec_free(&trace->lanes);
     hp_vec_free(&trace->clocks);

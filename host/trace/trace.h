@@ -60,7 +60,7 @@ typedef struct {
     const char *format;
     hp_origin origin;
     int level;     /* the highest used, 0 to 3 */
-    bool complete; /* the file is whole and, for a capture, every device ended its run */
+    bool complete; /* the file is whole, and no device left in the middle of its run */
     uint64_t lost_events;
     bool lost_at_least; /* more may be lost: a run did not end with its totals */
     uint64_t damaged_frames;

@@ -1,0 +1,101 @@
+#include "host/capture/catalog.h"
+
+#include <inttypes.h>
+
+typedef struct {
+    hp_catalog *catalog;
+    hp_trace *trace;
+} reading;
+
+static bool add_probe(hp_catalog_source *source, const hp_stored_Probe *stored, hp_error *error) {
+    uint32_t boot = hp_stream_find_boot(&source->stream, stored->boot_id);
+    if (boot == HP_NONE || stored->clock >= source->stream.boots.items[boot].clocks.count ||
+        stored->received_ticks > HP_MAX_TICKS)
+        return true;
+    if (boot >= source->places.count && !hp_vec_resize(&source->places, (size_t)boot + 1))
+        return hp_fail_memory(error);
+    hp_boot_places *places = &source->places.items[boot];
+    if (stored->clock >= places->probes.count &&
+        !hp_vec_resize(&places->probes, (size_t)stored->clock + 1))
+        return hp_fail_memory(error);
+    hp_probe probe = {
+        .sent_ns = stored->sent_ns,
+        .received_ticks = (int64_t)stored->received_ticks,
+        .replied_ticks = (int64_t)stored->received_ticks + stored->held_ticks,
+        .returned_ns = stored->returned_ns,
+    };
+    return hp_vec_push(&places->probes.items[stored->clock], probe) || hp_fail_memory(error);
+}
+
+static bool take_own_record(hp_catalog *catalog, hp_catalog_source *source, const hp_frame *record,
+                            hp_error *error) {
+    bool decoded = true;
+    hp_stored_Probe probe;
+    hp_stored_Close last = {0};
+    switch (record->kind) {
+    case hp_stored_Record_RECORD_SOURCE:
+        decoded = source->declared =
+            hp_frame_decode(record, hp_stored_Source_fields, &source->source);
+        break;
+    case hp_stored_Record_RECORD_PROBE:
+        decoded = hp_frame_decode(record, hp_stored_Probe_fields, &probe);
+        if (decoded)
+            return add_probe(source, &probe, error);
+        break;
+    case hp_stored_Record_RECORD_HEALTH:
+        decoded = hp_frame_decode(record, hp_stored_Health_fields, &source->health);
+        break;
+    case hp_stored_Record_RECORD_CLOSE:
+        decoded = catalog->closed = hp_frame_decode(record, hp_stored_Close_fields, &last);
+        catalog->stopped = last.stopped;
+        break;
+    default:
+        break;
+    }
+    return decoded || hp_fail(error, "a record of kind %d is malformed", record->kind);
+}
+
+static bool take_record(void *context, uint8_t number, const hp_frame *record, hp_error *error) {
+    const reading *self = context;
+    hp_catalog *catalog = self->catalog;
+    if (number >= catalog->sources.count && !hp_vec_resize(&catalog->sources, (size_t)number + 1))
+        return hp_fail_memory(error);
+    hp_catalog_source *source = &catalog->sources.items[number];
+    source->stream.strings = &self->trace->strings;
+    hp_batch batch;
+    bool ok = false;
+    if (catalog->closed)
+        (void)hp_fail(error, "more follows the end of the capture; were two files joined?");
+    else if (record->kind >= hp_stored_Record_RECORD_SOURCE)
+        ok = take_own_record(catalog, source, record, error);
+    else
+        ok = hp_stream_take(&source->stream, record, &batch, error);
+    if (!ok)
+        hp_error_prefix(error, "%s: byte %" PRIu64, hp_trace_path(self->trace),
+                        hp_input_offset(self->trace->input));
+    return ok;
+}
+
+bool hp_catalog_read(hp_catalog *catalog, hp_trace *trace, hp_error *error) {
+    reading self = {catalog, trace};
+    return hp_capture_walk(trace->input, UINT64_MAX, take_record, &self, &catalog->damage, error);
+}
+
+static void free_places(hp_boot_places *places) {
+    for (size_t i = 0; i < places->probes.count; i++)
+        hp_vec_free(&places->probes.items[i]);
+    hp_vec_free(&places->probes);
+    hp_vec_free(&places->lanes);
+    hp_vec_free(&places->lane_clocks);
+}
+
+void hp_catalog_free(hp_catalog *catalog) {
+    for (size_t i = 0; i < catalog->sources.count; i++) {
+        hp_catalog_source *source = &catalog->sources.items[i];
+        for (size_t boot = 0; boot < source->places.count; boot++)
+            free_places(&source->places.items[boot]);
+        hp_vec_free(&source->places);
+        hp_stream_free(&source->stream);
+    }
+    hp_vec_free(&catalog->sources);
+}

@@ -1,0 +1,309 @@
+/* Fills a trace from a catalog: who recorded what, on which clocks, and how far to trust it. */
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+
+#include "host/capture/catalog.h"
+#include "host/trace/times.h"
+
+enum {
+    LABEL_BYTES = 400,
+    MAX_STEP_WARNINGS = 5,
+};
+
+/* A declared rate that is further than this from the measured one is not a crystal's error. */
+static const double RATE_TOLERANCE = 0.005;
+
+/* The ticks that a clock's events cover. */
+typedef struct {
+    int64_t first;
+    int64_t last;
+} tick_range;
+
+typedef struct {
+    hp_trace *trace;
+    HP_VEC(tick_range) ranges; /* by the trace's clock */
+    hp_error *error;
+} publisher;
+
+static const char *device_name(const publisher *self, const hp_catalog_source *source) {
+    return hp_trace_text(self->trace, self->trace->devices.items[source->device].name);
+}
+
+static bool add_device(publisher *self, hp_catalog_source *source, size_t number) {
+    hp_trace *trace = self->trace;
+    const char *given = "device";
+    for (size_t i = 0; i < source->stream.boots.count; i++)
+        if (source->stream.boots.items[i].hello.device[0])
+            given = source->stream.boots.items[i].hello.device;
+    char name[LABEL_BYTES];
+    (void)snprintf(name, sizeof name, "%s", given);
+    size_t before = trace->devices.count;
+    while ((source->device = hp_trace_find_device(trace, name, self->error)) < before)
+        (void)snprintf(name, sizeof name, "%s #%zu", given, ++number);
+    hp_text link = hp_trace_intern(trace, source->source.link, self->error);
+    if (source->device == HP_NONE || link == HP_NONE)
+        return false;
+    hp_trace_device *device = &trace->devices.items[source->device];
+    device->link = link;
+    device->boots = (uint32_t)source->stream.boots.count;
+    device->virtual_time = source->source.virtual_time;
+    return true;
+}
+
+static bool warn_of_steps(publisher *self, const char *device, const hp_alignment *alignment) {
+    size_t steps = hp_alignment_summarize(alignment).steps;
+    for (size_t i = 0; i < steps && i < MAX_STEP_WARNINGS; i++) {
+        hp_clock_step step = hp_alignment_step(alignment, i);
+        double at_s = (double)hp_alignment_place(alignment, step.first_ticks).host_ns * 1e-9;
+        if (!hp_trace_warn(self->trace, self->error,
+                           "%s: the counter stopped, jumped or changed its rate about %.3f s into "
+                           "the recording (step %zu of %zu: %+.3f ms, %.6g Hz to %.6g Hz); "
+                           "durations across it are in doubt",
+                           device, at_s, i + 1, steps, (double)step.gained_ns * 1e-6,
+                           step.hz_before, step.hz_after))
+            return false;
+    }
+    return true;
+}
+
+static bool warn_of_clock(publisher *self, const char *device, const hp_stream_clock *declared,
+                          const hp_alignment *alignment) {
+    if (declared->stalled)
+        return hp_trace_warn(self->trace, self->error,
+                             "%s: the counter did not tick when the firmware checked it, so its "
+                             "times mean nothing; start it, or give hp_clock_init() another",
+                             device);
+    if (!alignment)
+        return true;
+    hp_alignment_summary summary = hp_alignment_summarize(alignment);
+    double declared_hz = (double)declared->tick_hz;
+    double certain_error_hz = fabs(summary.measured_hz - declared_hz) - summary.measured_bound_hz;
+    if (certain_error_hz > RATE_TOLERANCE * declared_hz &&
+        !hp_trace_warn(self->trace, self->error,
+                       "%s: the counter is declared as %" PRIu64 " Hz but ran at %.0f Hz, so "
+                       "durations are %.3g times their true length; correct tick_hz",
+                       device, declared->tick_hz, summary.measured_hz,
+                       summary.measured_hz / declared_hz))
+        return false;
+    return warn_of_steps(self, device, alignment);
+}
+
+/* Returns the index in the trace, or HP_NONE on failure. */
+static uint32_t add_clock(publisher *self, const hp_catalog_source *source,
+                          const hp_stream_clock *declared, hp_probes *probes) {
+    hp_trace *trace = self->trace;
+    hp_trace_clock clock = {source->device, declared->tick_hz, .bound_ns = HP_NO_TIME};
+    hp_error unaligned;
+    if (probes && probes->count > 0 && !declared->stalled) {
+        clock.alignment = hp_align(probes->items, probes->count, declared->tick_hz,
+                                   declared->wander_ppm_per_s, &unaligned);
+        hp_vec_free(probes);
+    }
+    if (!hp_vec_push(&self->ranges, (tick_range){INT64_MAX, 0}) ||
+        !hp_vec_push(&trace->clocks, clock)) {
+        hp_alignment_free(clock.alignment);
+        (void)hp_fail_memory(self->error);
+        return HP_NONE;
+    }
+    if (!warn_of_clock(self, device_name(self, source), declared, clock.alignment))
+        return HP_NONE;
+    return (uint32_t)trace->clocks.count - 1;
+}
+
+/* A lane keeps its place in the trace across boots, by name. `taken` holds this boot's. */
+static uint32_t find_lane(publisher *self, uint32_t device, const hp_stream_lane *lane,
+                          size_t number, hp_map *taken) {
+    const char *given = hp_trace_text(self->trace, lane->name);
+    char name[LABEL_BYTES];
+    (void)snprintf(name, sizeof name, "%s", given);
+    for (;;) {
+        uint32_t found = *name ? hp_trace_find_lane(self->trace, device, name, self->error) : 0;
+        if (found == HP_NONE)
+            return HP_NONE;
+        if (*name && hp_map_get(taken, found) == HP_NONE)
+            return hp_map_put(taken, found, 1) || hp_fail_memory(self->error) ? found : HP_NONE;
+        (void)snprintf(name, sizeof name, "%s #%zu", *given ? given : "lane", number++);
+    }
+}
+
+static bool give_up_on_lane(publisher *self, const hp_catalog_source *source,
+                            const hp_stream_lane *lane, size_t number) {
+    self->trace->lost_events += lane->events;
+    return lane->events == 0 ||
+           hp_trace_warn(self->trace, self->error,
+                         "%s: lane %zu and its clock were never described, so its %" PRIu64
+                         " events have no time and count as lost",
+                         device_name(self, source), number, lane->events);
+}
+
+static bool place_lane(publisher *self, const hp_catalog_source *source, const hp_boot *boot,
+                       hp_boot_places *places, size_t number, uint32_t *clocks, hp_map *taken) {
+    const hp_stream_lane *lane = &boot->lanes.items[number];
+    places->lanes.items[number] = HP_NONE;
+    if (!lane->described || lane->clock >= boot->clocks.count ||
+        boot->clocks.items[lane->clock].tick_hz == 0)
+        return give_up_on_lane(self, source, lane, number);
+    uint32_t found = find_lane(self, source->device, lane, number, taken);
+    if (found == HP_NONE)
+        return false;
+    places->lanes.items[number] = found;
+    hp_trace_lane *target = &self->trace->lanes.items[found];
+    target->kind = lane->kind;
+    target->events += lane->events;
+    target->lost_events += lane->lost_events;
+    if (lane->events == 0)
+        return true;
+
+    uint32_t *clock = &clocks[lane->clock];
+    if (*clock == HP_NONE)
+        *clock = add_clock(self, source, &boot->clocks.items[lane->clock],
+                           lane->clock < places->probes.count ? &places->probes.items[lane->clock]
+                                                              : NULL);
+    if (*clock == HP_NONE)
+        return false;
+    places->lane_clocks.items[number] = *clock;
+    tick_range *range = &self->ranges.items[*clock];
+    range->first = lane->first_ticks < range->first ? lane->first_ticks : range->first;
+    range->last = lane->last_ticks > range->last ? lane->last_ticks : range->last;
+    return true;
+}
+
+/* Bounds the boot's aligned clocks. Its unaligned ones start at *end_ns, where the boot before it
+ * ended. */
+static void place_clocks(publisher *self, uint32_t first_clock, int64_t *end_ns) {
+    int64_t start_ns = *end_ns;
+    for (uint32_t i = first_clock; i < self->trace->clocks.count; i++) {
+        hp_trace_clock *clock = &self->trace->clocks.items[i];
+        tick_range range = self->ranges.items[i];
+        if (clock->alignment)
+            clock->bound_ns = hp_alignment_worst_ns(clock->alignment, range.first, range.last);
+        else
+            clock->offset_ns = start_ns - hp_trace_place(self->trace, i, range.first).host_ns;
+        int64_t last_ns = hp_trace_place(self->trace, i, range.last).host_ns;
+        if (last_ns > *end_ns && last_ns < HP_MAX_TICKS)
+            *end_ns = last_ns;
+    }
+}
+
+static bool add_boot(publisher *self, hp_catalog_source *source, size_t index, int64_t *end_ns) {
+    const hp_boot *boot = &source->stream.boots.items[index];
+    hp_boot_places *places = &source->places.items[index];
+    if (!hp_vec_resize(&places->lanes, boot->lanes.count) ||
+        !hp_vec_resize(&places->lane_clocks, boot->lanes.count))
+        return hp_fail_memory(self->error);
+    uint32_t first_clock = (uint32_t)self->trace->clocks.count;
+    uint32_t clocks[UINT8_MAX + 1];
+    memset(clocks, 0xFF, sizeof clocks);
+    hp_map taken = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < boot->lanes.count; i++)
+        ok = place_lane(self, source, boot, places, i, clocks, &taken);
+    hp_map_free(&taken);
+    if (!ok)
+        return false;
+    for (size_t i = 0; i < boot->lanes.count; i++) {
+        uint32_t owner = boot->lanes.items[i].owner;
+        if (places->lanes.items[i] != HP_NONE && owner < boot->lanes.count)
+            self->trace->lanes.items[places->lanes.items[i]].owner = places->lanes.items[owner];
+    }
+    place_clocks(self, first_clock, end_ns);
+    int level = boot->highest_level > 3 ? 3 : (int)boot->highest_level;
+    self->trace->level = level > self->trace->level ? level : self->trace->level;
+    return true;
+}
+
+static bool add_health(publisher *self, const hp_catalog *catalog,
+                       const hp_catalog_source *source) {
+    hp_trace *trace = self->trace;
+    const hp_stream *stream = &source->stream;
+    trace->lost_events += stream->lost_events;
+    trace->damaged_frames += source->health.damaged_frames + stream->malformed_frames;
+    trace->skipped_bytes += source->health.skipped_bytes;
+    for (size_t i = 0; i < stream->boots.count; i++) {
+        bool is_last = i + 1 == stream->boots.count;
+        if (stream->boots.items[i].ended || (is_last && catalog->stopped))
+            continue;
+        trace->lost_at_least = true;
+        trace->complete = false;
+        if ((!is_last || catalog->closed) &&
+            !hp_trace_warn(trace, self->error, "%s: %s, so its last events may be missing",
+                           device_name(self, source),
+                           is_last ? "the link closed before the device ended its run"
+                                   : "the device was reset in the middle of a run"))
+            return false;
+    }
+    return true;
+}
+
+static bool add_source(publisher *self, const hp_catalog *catalog, hp_catalog_source *source,
+                       size_t number) {
+    if (!hp_vec_resize(&source->places, source->stream.boots.count))
+        return hp_fail_memory(self->error);
+    /* The least real source labels the whole capture. */
+    hp_origin origin = source->source.origin == hp_stored_Source_Origin_BOARD ? HP_ORIGIN_BOARD
+                       : source->source.origin == hp_stored_Source_Origin_EMULATOR
+                           ? HP_ORIGIN_EMULATOR
+                           : HP_ORIGIN_SIMULATOR;
+    self->trace->origin = origin > self->trace->origin ? origin : self->trace->origin;
+    if (!source->declared)
+        return hp_fail(self->error,
+                       "%s: byte %" PRIu64 ": the start of the capture is damaged, and with it "
+                       "the record of what was recorded",
+                       hp_trace_path(self->trace), catalog->damage.first_damage_at);
+    if (!add_device(self, source, number + 1))
+        return false;
+    int64_t end_ns = 0;
+    for (size_t boot = 0; boot < source->stream.boots.count; boot++)
+        if (!add_boot(self, source, boot, &end_ns))
+            return false;
+    return add_health(self, catalog, source);
+}
+
+/* Events from before the recording began would have negative times. */
+static void start_at_zero(publisher *self) {
+    int64_t earliest_ns = 0;
+    for (uint32_t i = 0; i < self->trace->clocks.count; i++) {
+        int64_t first_ns = hp_trace_place(self->trace, i, self->ranges.items[i].first).host_ns;
+        if (first_ns < earliest_ns && first_ns > -HP_MAX_TICKS)
+            earliest_ns = first_ns;
+    }
+    for (size_t i = 0; i < self->trace->clocks.count; i++)
+        self->trace->clocks.items[i].offset_ns -= earliest_ns;
+}
+
+static bool warn_of_file(const hp_catalog *catalog, hp_trace *trace, hp_error *error) {
+    const hp_capture_damage *damage = &catalog->damage;
+    const char *path = hp_trace_path(trace);
+    trace->complete &= catalog->closed && damage->damaged_bytes == 0;
+    if (damage->damaged_bytes > 0 &&
+        !hp_trace_warn(trace, error,
+                       "%s: byte %" PRIu64 ": %" PRIu64
+                       " damaged bytes were passed over; the events in them count as lost",
+                       path, damage->first_damage_at, damage->damaged_bytes))
+        return false;
+    if (!catalog->closed)
+        return hp_trace_warn(trace, error,
+                             "%s: the capture is cut, or still being written; it was read up to "
+                             "byte %" PRIu64,
+                             path, damage->good_end_at);
+    return damage->trailing_bytes == 0 ||
+           hp_trace_warn(trace, error,
+                         "%s: byte %" PRIu64 ": %" PRIu64 " bytes after the capture's end were "
+                         "ignored",
+                         path, damage->good_end_at, damage->trailing_bytes);
+}
+
+bool hp_catalog_publish(hp_catalog *catalog, hp_trace *trace, hp_error *error) {
+    publisher self = {.trace = trace, .error = error};
+    trace->origin = HP_ORIGIN_BOARD;
+    trace->level = 0;
+    bool ok = warn_of_file(catalog, trace, error);
+    for (size_t i = 0; ok && i < catalog->sources.count; i++)
+        ok = add_source(&self, catalog, &catalog->sources.items[i], i);
+    if (ok)
+        start_at_zero(&self);
+    trace->lost_at_least |= catalog->sources.count == 0;
+    hp_vec_free(&self.ranges);
+    return ok;
+}

@@ -1,0 +1,120 @@
+#include "host/capture/records.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <zstd.h>
+
+#include "host/capture/layout.h"
+
+typedef struct {
+    hp_input *input;
+    hp_record_handler *handle;
+    void *context;
+    ZSTD_DCtx *zstd;
+    uint8_t *plain;
+} walk;
+
+static bool read_head(hp_input *input, hp_error *error) {
+    const uint8_t *head = NULL;
+    size_t size = 0;
+    if (!hp_input_peek(input, HP_CAPTURE_HEAD_BYTES, &head, &size, error))
+        return false;
+    if (size < HP_CAPTURE_HEAD_BYTES)
+        return hp_fail(error, "%s: the capture is cut within its first %d bytes and holds nothing",
+                       hp_input_path(input), HP_CAPTURE_HEAD_BYTES);
+    if (memcmp(head, HP_CAPTURE_MAGIC, HP_CAPTURE_MAGIC_BYTES) != 0)
+        return hp_fail(error,
+                       "%s: byte 4: the capture's line ends were converted, which ruins it; "
+                       "copy it again as a binary file",
+                       hp_input_path(input));
+    uint32_t version = hp_load_32(head + HP_CAPTURE_MAGIC_BYTES);
+    if (version == 0 || version > HP_CAPTURE_VERSION)
+        return hp_fail(error,
+                       "%s: byte %d: capture format %" PRIu32
+                       ", but this hilprof reads only up to %d; upgrade hilprof",
+                       hp_input_path(input), HP_CAPTURE_MAGIC_BYTES, version, HP_CAPTURE_VERSION);
+    hp_input_skip(input, HP_CAPTURE_HEAD_BYTES);
+    return true;
+}
+
+/* Points *chunk at the unread bytes and sets *size to that of the good chunk which they start
+ * with, or to 0. *available is 0 only at the end of the file. */
+static bool peek_chunk(hp_input *input, const uint8_t **chunk, size_t *size, size_t *available,
+                       hp_error *error) {
+    *size = 0;
+    if (!hp_input_peek(input, HP_CHUNK_HEAD_BYTES, chunk, available, error))
+        return false;
+    if (*available < HP_CHUNK_HEAD_BYTES ||
+        memcmp(*chunk, HP_CHUNK_MAGIC, HP_CHUNK_MAGIC_BYTES) != 0 ||
+        hp_load_32(*chunk + HP_CHUNK_STORED_AT) > HP_CHUNK_MAX_BYTES ||
+        hp_load_32(*chunk + HP_CHUNK_PLAIN_AT) > HP_CHUNK_MAX_BYTES)
+        return true;
+    size_t whole = HP_CHUNK_HEAD_BYTES + (size_t)hp_load_32(*chunk + HP_CHUNK_STORED_AT);
+    if (!hp_input_peek(input, whole, chunk, available, error))
+        return false;
+    if (*available >= whole && hp_chunk_crc(*chunk) == hp_load_32(*chunk + HP_CHUNK_CRC_AT))
+        *size = whole;
+    return true;
+}
+
+static bool malformed(const walk *self, const char *cause, hp_error *error) {
+    return hp_fail(error, "%s: byte %" PRIu64 ": a chunk has the right checksum but %s",
+                   hp_input_path(self->input), hp_input_offset(self->input), cause);
+}
+
+static bool read_chunk(walk *self, const uint8_t *chunk, size_t size, hp_error *error) {
+    size_t left = ZSTD_decompressDCtx(self->zstd, self->plain, HP_CHUNK_MAX_BYTES,
+                                      chunk + HP_CHUNK_HEAD_BYTES, size - HP_CHUNK_HEAD_BYTES);
+    if (left != hp_load_32(chunk + HP_CHUNK_PLAIN_AT))
+        return malformed(self, "does not decompress", error);
+    for (const uint8_t *at = self->plain; left > 0;) {
+        if (left < HP_RECORD_HEAD_BYTES || left - HP_RECORD_HEAD_BYTES < hp_load_16(at + 2))
+            return malformed(self, "ends inside a record", error);
+        hp_frame record = {at[0], at + HP_RECORD_HEAD_BYTES, hp_load_16(at + 2)};
+        if (!self->handle(self->context, at[1], &record, error))
+            return false;
+        at += HP_RECORD_HEAD_BYTES + record.size;
+        left -= HP_RECORD_HEAD_BYTES + record.size;
+    }
+    return true;
+}
+
+static bool read_chunks(walk *self, uint64_t end_at, hp_capture_damage *damage, hp_error *error) {
+    *damage = (hp_capture_damage){.good_end_at = hp_input_offset(self->input)};
+    while (hp_input_offset(self->input) < end_at) {
+        const uint8_t *chunk = NULL;
+        size_t size = 0;
+        size_t available = 0;
+        if (!peek_chunk(self->input, &chunk, &size, &available, error))
+            return false;
+        if (available == 0)
+            break;
+        if (size == 0) {
+            const uint8_t *next = memchr(chunk + 1, HP_CHUNK_MAGIC[0], available - 1);
+            size_t passed = next ? (size_t)(next - chunk) : available;
+            damage->trailing_bytes += passed;
+            hp_input_skip(self->input, passed);
+            continue;
+        }
+        if (!read_chunk(self, chunk, size, error))
+            return false;
+        hp_input_skip(self->input, size);
+        if (damage->damaged_bytes == 0)
+            damage->first_damage_at = damage->good_end_at;
+        damage->damaged_bytes += damage->trailing_bytes;
+        damage->trailing_bytes = 0;
+        damage->good_end_at = hp_input_offset(self->input);
+    }
+    return true;
+}
+
+bool hp_capture_walk(hp_input *input, uint64_t end_at, hp_record_handler *handle, void *context,
+                     hp_capture_damage *damage, hp_error *error) {
+    walk self = {input, handle, context, ZSTD_createDCtx(), malloc(HP_CHUNK_MAX_BYTES)};
+    bool ok = ((self.zstd && self.plain) || hp_fail_memory(error)) && read_head(input, error) &&
+              read_chunks(&self, end_at, damage, error);
+    ZSTD_freeDCtx(self.zstd);
+    free(self.plain);
+    return ok;
+}

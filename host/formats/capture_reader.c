@@ -1,0 +1,96 @@
+/* Reads hilprof's own captures: the catalog on opening, then the events on each scan. */
+#include "host/capture/assemble.h"
+#include "host/capture/layout.h"
+#include "host/formats/readers.h"
+
+/* One source during a scan. Its stream sees the same frames as the catalog's did, and so numbers
+ * the boots alike. */
+typedef struct {
+    hp_stream stream;
+    uint32_t boot;
+    hp_assembler *assembler;
+} source_scan;
+
+typedef struct {
+    hp_trace *trace;
+    const hp_catalog *catalog;
+    HP_VEC(source_scan) sources;
+} capture_scan;
+
+/* Only the first four bytes, so that a capture mangled as text gets its own message. */
+static bool recognizes(const uint8_t *head, size_t size) {
+    return size >= 4 && memcmp(head, HP_CAPTURE_MAGIC, 4) == 0;
+}
+
+static bool open_capture(hp_trace *trace, hp_error *error) {
+    hp_catalog *catalog = trace->reader_state = calloc(1, sizeof *catalog);
+    if (!catalog)
+        return hp_fail_memory(error);
+    return hp_catalog_read(catalog, trace, error) && hp_catalog_publish(catalog, trace, error);
+}
+
+static void close_capture(hp_trace *trace) {
+    if (trace->reader_state)
+        hp_catalog_free(trace->reader_state);
+    free(trace->reader_state);
+}
+
+static bool finish_boot(source_scan *source, hp_error *error) {
+    bool ok = !source->assembler || hp_assembler_finish(source->assembler, error);
+    hp_assembler_free(source->assembler);
+    source->assembler = NULL;
+    return ok;
+}
+
+static bool changed(const capture_scan *self, hp_error *error) {
+    return hp_fail(error, "%s: the file was replaced while it was being read",
+                   hp_trace_path(self->trace));
+}
+
+static bool take_record(void *context, uint8_t number, const hp_frame *record, hp_error *error) {
+    capture_scan *self = context;
+    if (number >= self->sources.count)
+        return changed(self, error);
+    source_scan *source = &self->sources.items[number];
+    const hp_catalog_source *known = &self->catalog->sources.items[number];
+    hp_batch batch;
+    source->stream.strings = &self->trace->strings;
+    if (!hp_stream_take(&source->stream, record, &batch, error))
+        return false;
+    if (batch.lane == HP_NONE)
+        return true;
+    if (batch.boot >= known->places.count)
+        return changed(self, error);
+    if (!source->assembler || batch.boot != source->boot) {
+        source->boot = batch.boot;
+        if (!finish_boot(source, error) ||
+            !(source->assembler = hp_assembler_create(self->trace, known, batch.boot, error)))
+            return false;
+    }
+    return hp_assembler_take(source->assembler, &batch, error);
+}
+
+static bool scan(hp_trace *trace, hp_error *error) {
+    capture_scan self = {.trace = trace, .catalog = trace->reader_state};
+    hp_capture_damage damage;
+    bool ok =
+        (hp_vec_resize(&self.sources, self.catalog->sources.count) || hp_fail_memory(error)) &&
+        hp_capture_walk(trace->input, self.catalog->damage.good_end_at, take_record, &self, &damage,
+                        error);
+    for (size_t i = 0; i < self.sources.count; i++) {
+        ok = ok && finish_boot(&self.sources.items[i], error);
+        hp_assembler_free(self.sources.items[i].assembler);
+        hp_stream_free(&self.sources.items[i].stream);
+    }
+    hp_vec_free(&self.sources);
+    return ok;
+}
+
+const hp_reader hp_capture_reader = {
+    .name = "capture",
+    .summary = "its own captures (.hpc)",
+    .recognizes = recognizes,
+    .open = open_capture,
+    .scan = scan,
+    .close = close_capture,
+};
