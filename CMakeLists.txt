@@ -1,4 +1,10 @@
 cmake_minimum_required(VERSION 3.22)
+
+set(HILPROF_BOARD "" CACHE STRING "Cross-compile firmware for this board instead of the host tools")
+set(NANOPB_DIR "" CACHE PATH "nanopb's C sources, which cross builds need")
+if(HILPROF_BOARD)
+  set(CMAKE_TOOLCHAIN_FILE ${CMAKE_CURRENT_SOURCE_DIR}/boards/toolchain.cmake)
+endif()
 project(hilprof VERSION 0.1.0 LANGUAGES C)
 
 option(HILPROF_TESTS "Build the tests and benchmarks" ON)
@@ -19,6 +25,16 @@ if(HILPROF_WERROR)
   list(APPEND HILPROF_WARNINGS -Werror)
 endif()
 add_compile_options(${HILPROF_WARNINGS})
+
+if(HILPROF_BOARD)
+  add_subdirectory(firmware)
+  add_subdirectory(boards)
+  if(HILPROF_TESTS)
+    add_subdirectory(tests/firmware)
+  endif()
+  return()
+endif()
+
 add_compile_definitions(_GNU_SOURCE)
 if(HILPROF_SANITIZE)
   add_compile_options(-fsanitize=${HILPROF_SANITIZE} -fno-sanitize-recover=all
@@ -30,6 +46,8 @@ find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(nanopb CONFIG REQUIRED)
 
+add_subdirectory(firmware)
+add_subdirectory(boards)
 add_subdirectory(host)
 add_subdirectory(agent)
 if(HILPROF_TESTS)

@@ -4,13 +4,6 @@
 
 #include "agent/commands/commands.h"
 
-#pragma weak hp_record_command
-#pragma weak hp_boards_command
-#pragma weak hp_info_command
-#pragma weak hp_stats_command
-#pragma weak hp_export_command
-#pragma weak hp_select_command
-
 static const hp_command *const commands[] = {
     &hp_record_command, &hp_boards_command, &hp_info_command,
     &hp_stats_command,  &hp_export_command, &hp_select_command,
@@ -19,8 +12,7 @@ static const hp_command *const commands[] = {
 static void print_overview(FILE *out) {
     (void)fprintf(out, "Usage: hilprof COMMAND [ARGUMENTS]\n\nCommands:\n");
     for (size_t i = 0; i < HP_COUNT(commands); i++)
-        if (commands[i])
-            (void)fprintf(out, "  %-14s %s\n", commands[i]->name, commands[i]->summary);
+        (void)fprintf(out, "  %-14s %s\n", commands[i]->name, commands[i]->summary);
     (void)fprintf(out, "\n`hilprof COMMAND --help` explains one command.\n"
                        "Exit codes: 0 done, 1 a check failed, 2 wrong usage or bad input, "
                        "3 a link or device failed.\n\n"
@@ -39,7 +31,7 @@ static bool run(int argc, char **argv, hp_error *error) {
         return true;
     }
     for (size_t i = 0; i < HP_COUNT(commands); i++)
-        if (commands[i] && strcmp(word, commands[i]->name) == 0)
+        if (strcmp(word, commands[i]->name) == 0)
             return hp_command_run(commands[i], argc - 1, argv + 1, error);
     return hp_fail(error, "unknown command \"%s\"; `hilprof --help` lists them", word);
 }

@@ -1,4 +1,4 @@
-#include "host/formats/span_table.h"
+#include "host/formats/readers.h"
 
 #include <string.h>
 

@@ -1,0 +1,65 @@
+#include "agent/links/descriptor.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "host/clock/ticks.h"
+
+typedef struct {
+    hp_link link;
+    int fd;
+} descriptor_link;
+
+hp_link_status hp_descriptor_read(int fd, uint8_t *bytes, size_t capacity, size_t *size,
+                                  int64_t timeout_ns, hp_error *error) {
+    struct pollfd wanted = {.fd = fd, .events = POLLIN};
+    struct timespec timeout = {timeout_ns / HP_NS_PER_S, timeout_ns % HP_NS_PER_S};
+    int ready = ppoll(&wanted, 1, &timeout, NULL);
+    if (ready == 0)
+        return HP_LINK_TIMEOUT;
+    ssize_t got = ready < 0 ? -1 : read(fd, bytes, capacity);
+    if (got >= 0) {
+        *size = (size_t)got;
+        return got > 0 ? HP_LINK_DATA : HP_LINK_END;
+    }
+    if (errno == EINTR || errno == EAGAIN)
+        return HP_LINK_TIMEOUT;
+    (void)hp_fail_link(error, "the link broke: %s", strerror(errno));
+    return HP_LINK_FAILED;
+}
+
+void hp_descriptor_write(int fd, const uint8_t *bytes, size_t size) {
+    while (write(fd, bytes, size) < 0 && errno == EINTR) {
+    }
+}
+
+static hp_link_status read_link(hp_link *link, uint8_t *bytes, size_t capacity, size_t *size,
+                                int64_t timeout_ns, hp_error *error) {
+    int fd = ((descriptor_link *)link)->fd;
+    return hp_descriptor_read(fd, bytes, capacity, size, timeout_ns, error);
+}
+
+static void write_link(hp_link *link, const uint8_t *bytes, size_t size) {
+    hp_descriptor_write(((descriptor_link *)link)->fd, bytes, size);
+}
+
+static bool close_link(hp_link *link, hp_error *error) {
+    (void)error;
+    close(((descriptor_link *)link)->fd);
+    free(link);
+    return true;
+}
+
+hp_link *hp_descriptor_link(int fd, hp_error *error) {
+    descriptor_link *self = malloc(sizeof *self);
+    if (!self) {
+        close(fd);
+        (void)hp_fail_memory(error);
+        return NULL;
+    }
+    *self = (descriptor_link){{.read = read_link, .write = write_link, .close = close_link}, fd};
+    return &self->link;
+}

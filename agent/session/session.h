@@ -1,0 +1,55 @@
+/* Records one link into a capture: attaches, probes the clocks, stores every good frame, and stops
+ * when the run ends. The host's clock is passed in, so that tests and the simulator run it in
+ * virtual time. */
+#ifndef HP_AGENT_SESSION_H
+#define HP_AGENT_SESSION_H
+
+#include "agent/links/link.h"
+#include "host/capture/writer.h"
+
+typedef struct {
+    bool heard; /* a frame has come */
+    bool ended; /* the device has ended its run */
+    uint32_t level;
+    uint32_t max_level;
+    int64_t elapsed_ns;
+    uint64_t bytes;
+    uint64_t events;
+    uint64_t lost_events;
+    uint64_t damaged_frames;
+    int64_t bound_ns; /* lately; -1 if unaligned */
+} hp_session_status;
+
+/* What the user wants, which may change as the session runs. */
+typedef struct {
+    bool stop;
+    uint32_t level;
+} hp_session_wishes;
+
+typedef struct {
+    const char *name; /* of the link, for the capture */
+    uint8_t source;
+    uint32_t level;
+    int64_t duration_ns; /* from the first frame; 0 for no limit */
+    int64_t wait_ns;     /* for the first frame; 0 for no limit */
+    uint64_t seed;       /* must differ between the sessions that one device sees */
+
+    void *context;
+    int64_t (*now_ns)(void *context); /* since the recording began */
+
+    /* Optional. Called about ten times a second. */
+    void (*watch)(void *context, const hp_session_status *status, hp_session_wishes *wishes);
+} hp_session_options;
+
+typedef struct {
+    hp_session_status status;
+    bool stopped; /* by a wish or by the duration */
+    bool probed;  /* a clock probe was answered */
+} hp_session_result;
+
+/* Fails if the link fails, if no device answers, or if the capture cannot be written. What came
+ * until then is in the capture, and *result is always filled. */
+bool hp_session_run(hp_link *link, hp_capture_writer *capture, const hp_session_options *options,
+                    hp_session_result *result, hp_error *error);
+
+#endif

@@ -1,0 +1,40 @@
+#include "boards/common/cortex_m.h"
+
+#include <stdint.h>
+
+extern uint32_t data_image[], data_start[], data_end[], bss_start[], bss_end[], stack_top[];
+
+int main(void);
+
+/* Semihosting, which makes QEMU exit with 0 or 1. With no debugger, a real chip stops here. */
+static _Noreturn void stop(int status) {
+    enum {
+        SYS_EXIT = 0x18,
+        APPLICATION_EXIT = 0x20026,
+        RUN_TIME_ERROR = 0x20023
+    };
+    register uint32_t request __asm__("r0") = SYS_EXIT;
+    register uint32_t reason __asm__("r1") = status == 0 ? APPLICATION_EXIT : RUN_TIME_ERROR;
+    for (;;)
+        __asm__ volatile("bkpt 0xab" : : "r"(request), "r"(reason) : "memory");
+}
+
+static void fault_handler(void) {
+    stop(1);
+}
+
+void systick_handler(void) __attribute__((weak, alias("fault_handler")));
+
+void reset_handler(void) {
+    const uint32_t *from = data_image;
+    for (uint32_t *to = data_start; to != data_end;)
+        *to++ = *from++;
+    for (uint32_t *to = bss_start; to != bss_end;)
+        *to++ = 0;
+    stop(main());
+}
+
+__attribute__((section(".vectors"), used)) static const struct {
+    uint32_t *stack;
+    void (*handlers[15])(void);
+} vectors = {stack_top, {reset_handler, fault_handler, fault_handler, [14] = systick_handler}};
