@@ -30,6 +30,10 @@ struct hp_link {
     /* Frees the link and stops whatever it started. Fails if that program had failed. */
     bool (*close)(hp_link *link, hp_error *error);
 
+    /* Optional. A link that makes its own time, which passes only in `read`, gives the host's clock
+     * too. Its session then draws no real randomness either, and so repeats byte for byte. */
+    int64_t (*now_ns)(hp_link *link);
+
     hp_stored_Source_Origin origin;
     bool virtual_time;
     bool is_replay;      /* saved bytes: read to the end, whatever runs end on the way */

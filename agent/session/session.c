@@ -45,6 +45,11 @@ typedef struct {
     hp_deframer deframer;
 } session;
 
+static int64_t read_clock_ns(const session *self) {
+    return self->link->now_ns ? self->link->now_ns(self->link)
+                              : self->options->now_ns(self->options->context);
+}
+
 /* The latest boot, or NULL. */
 static const hp_boot *boot_of(const session *self) {
     return self->stream.boots.count ? &self->stream.boots.items[self->stream.boots.count - 1]
@@ -89,7 +94,7 @@ static void send_requests(session *self) {
         hp_prober_restart(&self->prober, self->now_ns);
     self->boots_probed = self->stream.boots.count;
     uint8_t frame[CONTROL_BYTES];
-    int64_t now_ns = self->options->now_ns(self->options->context);
+    int64_t now_ns = read_clock_ns(self);
     size_t size = hp_prober_next(&self->prober, boot, now_ns, frame, sizeof frame);
     if (size > 0)
         self->link->write(self->link, frame, size);
@@ -151,7 +156,7 @@ static bool receive(session *self, hp_error *error) {
     hp_error broken;
     hp_link_status status =
         self->link->read(self->link, space, capacity, &size, time_to_wait_ns(self), &broken);
-    self->now_ns = self->options->now_ns(self->options->context);
+    self->now_ns = read_clock_ns(self);
     if (status == HP_LINK_DATA) {
         hp_deframer_add(&self->deframer, size);
         self->result->status.bytes += size;
@@ -304,9 +309,9 @@ bool hp_session_run(hp_link *link, hp_capture_writer *capture, const hp_session_
     self->result = result;
     self->wishes.level = options->level;
     self->stream.strings = &self->strings;
-    self->random.state = options->seed;
+    self->random.state = link->now_ns ? 0 : options->seed;
     self->id = (uint32_t)hp_random_next(&self->random) | 1;
-    self->now_ns = options->now_ns(options->context);
+    self->now_ns = read_clock_ns(self);
     hp_prober_init(&self->prober, hp_random_next(&self->random), link->ns_per_byte);
 
     bool ok = record(self, error);

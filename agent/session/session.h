@@ -35,7 +35,7 @@ typedef struct {
     uint64_t seed;       /* must differ between the sessions that one device sees */
 
     void *context;
-    int64_t (*now_ns)(void *context); /* since the recording began */
+    int64_t (*now_ns)(void *context); /* since the recording began; unless the link has its own */
 
     /* Optional. Called about ten times a second. */
     void (*watch)(void *context, const hp_session_status *status, hp_session_wishes *wishes);
