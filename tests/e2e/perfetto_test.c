@@ -4,6 +4,7 @@
 #include "host/base/random.h"
 #include "tests/support/check.h"
 #include "tests/support/files.h"
+#include "tests/support/json.h"
 #include "tests/support/made_trace.h"
 #include "tests/support/perfetto.h"
 #include "tests/support/process.h"
@@ -151,6 +152,25 @@ static void a_table_of_durations_is_laid_end_to_end_and_says_so(void) {
                    {"select distinct thread like '%(laid end to end)' from " PERFETTO_BARS, "1\n"});
 }
 
+static void a_recording_loses_no_span_and_no_nanosecond_on_its_way(void) {
+    HILPROF(0, "record", "board:native", "-o", "run.hpc");
+    HILPROF(0, "export", "run.hpc", "--to", "chrome", "-o", "run.json");
+    yajl_val stats = test_json(HILPROF(0, "stats", "run.hpc", "--kind", "all", "--json").out);
+    const char *rows = "";
+    CHECK(test_json_count(stats, "rows") >= 12);
+    for (size_t i = 0; i < test_json_count(stats, "rows"); i++) {
+        yajl_val row = test_json_find(stats, test_format("rows/%zu", i));
+        rows = test_format("%s%s|%" PRId64 "|%" PRId64 "\n", rows, test_json_text(row, "name"),
+                           test_json_int(row, "count"), test_json_int(row, "total_ns"));
+    }
+    CHECK_PERFETTO("run.json", {PERFETTO_MISNESTED, "0\n"},
+                   {"select name, count(*), sum(" ARG(
+                        "duration_ns") ") total from slice "
+                                       "where category in ('kernel', 'zone', 'submit', 'phase') "
+                                       "group by category, name order by total desc, name",
+                    rows});
+}
+
 static void the_nesting_query_finds_bars_that_partly_overlap(void) {
     test_write("bad.json", "[{\"ph\":\"X\",\"name\":\"a\",\"pid\":1,\"tid\":2,\"ts\":0,\"dur\":2},"
                            "{\"ph\":\"X\",\"name\":\"b\",\"pid\":1,\"tid\":2,\"ts\":1,\"dur\":2}]");
@@ -162,4 +182,5 @@ TEST_MAIN(TEST(every_kind_of_item_arrives_on_its_thread_at_its_time_and_depth),
           TEST(overlapping_rows_keep_their_exact_times_and_never_nest),
           TEST(nesting_deeper_than_perfetto_allows_goes_on_in_another_thread),
           TEST(a_table_of_durations_is_laid_end_to_end_and_says_so),
+          TEST(a_recording_loses_no_span_and_no_nanosecond_on_its_way),
           TEST(the_nesting_query_finds_bars_that_partly_overlap))
