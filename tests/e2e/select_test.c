@@ -147,6 +147,22 @@ static void an_input_is_never_overwritten_and_neither_file_appears_alone(void) {
     CHECK_CONTAINS(HILPROF(2, "select", "kernels.csv").err, "-o DIR");
 }
 
+static void a_captures_launches_are_in_start_order_and_carry_their_work_counters(void) {
+    HILPROF(0, "record", "board:native", "-o", "run.hpc");
+    yajl_val json = SELECT("run.hpc");
+    yajl_val info = test_json(HILPROF(0, "info", "run.hpc", "--json").out);
+    CHECK_INT(test_json_int(json, "launches"), test_json_int(info, "kernels"));
+    CHECK(test_json_count(json, "columns") > 1);
+    CHECK(test_json_real(json, "columns/1/total") > 0);
+
+    /* Each name gets the start time of its place, so that kernels that tie may come either way. */
+    HILPROF(0, "export", "run.hpc", "--to", "csv", "-o", "run.csv");
+    RUN(0, "sh", "-ec",
+        "grep ,kernel, run.csv | sed 's/\"[^\"]*\"//' | cut -d, -f4,7 | sort > exported;"
+        "cut -d, -f2 exported | sort -n > starts;"
+        "tail -n +2 out/kernels.csv | cut -d, -f2 | paste -d, - starts | sort | cmp - exported");
+}
+
 /* Noise has no clusters, so the least change in the arithmetic moves the result. One-hot columns
  * have axes of equal variance, and many launches that are equally near a centre. */
 static void write_delicate(const char *path, int rows, int columns, bool one_hot) {
@@ -199,4 +215,5 @@ TEST_MAIN(TEST(each_kind_of_launch_gets_one_representative_and_the_files_say_whi
           TEST(constant_empty_duplicate_and_garbage_columns_leave_the_kinds_apart),
           TEST(no_launches_is_an_error_that_leaves_an_earlier_selection_alone),
           TEST(an_input_is_never_overwritten_and_neither_file_appears_alone),
+          TEST(a_captures_launches_are_in_start_order_and_carry_their_work_counters),
           TEST(a_seed_gives_the_same_bytes_with_any_threads_and_blas_kernels))
