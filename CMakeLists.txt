@@ -7,6 +7,7 @@ if(HILPROF_BOARD)
 endif()
 project(hilprof VERSION 0.1.0 LANGUAGES C)
 
+option(HILPROF_A2A3 "Build the Ascend a2a3 simulator and capture formats" ON)
 option(HILPROF_TESTS "Build the tests and benchmarks" ON)
 option(HILPROF_WERROR "Treat warnings as errors" OFF)
 set(HILPROF_SANITIZE "" CACHE STRING "Sanitizers for host code, such as address,undefined")
@@ -35,7 +36,7 @@ if(HILPROF_BOARD)
   return()
 endif()
 
-add_compile_definitions(_GNU_SOURCE)
+add_compile_definitions(_GNU_SOURCE HILPROF_A2A3=$<BOOL:${HILPROF_A2A3}>)
 if(HILPROF_SANITIZE)
   add_compile_options(-fsanitize=${HILPROF_SANITIZE} -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
@@ -45,6 +46,21 @@ endif()
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(nanopb CONFIG REQUIRED)
+
+# Unless HILPROF_A2A3 is on, removes from a list of sources the folders named a2a3 and the files
+# named sim.c, sim_*.c or a2a3_*.c.
+function(drop_optional_sources list)
+  if(HILPROF_A2A3)
+    return()
+  endif()
+  foreach(source ${${list}})
+    file(RELATIVE_PATH path ${PROJECT_SOURCE_DIR} ${source})
+    if(NOT path MATCHES "/(a2a3[/_]|sim[._])")
+      list(APPEND kept ${source})
+    endif()
+  endforeach()
+  set(${list} ${kept} PARENT_SCOPE)
+endfunction()
 
 add_subdirectory(firmware)
 add_subdirectory(boards)

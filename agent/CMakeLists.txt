@@ -2,6 +2,7 @@ pkg_check_modules(AGENT_LIBRARIES REQUIRED IMPORTED_TARGET inih)
 
 # Everything but main() is a library, so that tests can drive links and sessions.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+drop_optional_sources(sources)
 list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
 add_library(hilprof_agent STATIC ${sources})
 target_link_libraries(hilprof_agent PUBLIC hilprof_host PkgConfig::AGENT_LIBRARIES)

@@ -1,6 +1,7 @@
 pkg_check_modules(CUNIT REQUIRED IMPORTED_TARGET cunit)
 
 file(GLOB support CONFIGURE_DEPENDS support/*.c)
+drop_optional_sources(support)
 add_library(test_support STATIC ${support})
 target_link_libraries(test_support PUBLIC hilprof_agent PkgConfig::CUNIT)
 target_compile_definitions(test_support PUBLIC
@@ -9,6 +10,7 @@ target_compile_definitions(test_support PUBLIC
 # FOLDER/NAME_test.c becomes the test FOLDER.NAME, labelled FOLDER.
 foreach(folder unit e2e conformance)
   file(GLOB files CONFIGURE_DEPENDS ${folder}/*_test.c)
+  drop_optional_sources(files)
   foreach(file ${files})
     get_filename_component(name ${file} NAME_WE)
     string(REGEX REPLACE "_test$" "" name ${name})
@@ -25,6 +27,7 @@ endforeach()
 
 # bench/NAME_bench.c becomes the program tests/bench_NAME, which ./dev bench runs.
 file(GLOB files CONFIGURE_DEPENDS bench/*_bench.c)
+drop_optional_sources(files)
 foreach(file ${files})
   get_filename_component(name ${file} NAME_WE)
   string(REGEX REPLACE "_bench$" "" name ${name})
