@@ -14,6 +14,7 @@ have() {
 probe() {
     case $1 in
     command) have "$2" ;;
+    file) [[ -e $2 ]] ;;
     header) "${CC:-cc}" -E -include "$2" -x c /dev/null ;;
     arm) arm-none-eabi-gcc -E -include "$2" -x c /dev/null ;;
     python) /usr/bin/python3 -c "import importlib.util as u; exit(not u.find_spec('$2'))" ;;
@@ -131,6 +132,7 @@ need_conda_package() {
     have micromamba ||
         die "Debian has no ${1%=*}, so it comes from conda-forge: put micromamba on PATH" \
             "(Debian has none; see the mamba project's manual), then run this again"
+    ! have apt-get || need_packages conda
     say "Installing $1 from conda-forge into .cache/"
     rm -rf "$prefix"
     quietly micromamba create -y --root-prefix "$CACHE/micromamba" --prefix "$prefix" \

@@ -19,7 +19,6 @@ find_sources() {
 
 lint_format() {
     local files
-    need_packages format
     find_sources files '*.[ch]'
     clang-format-14 --dry-run --Werror "${files[@]}"
 }
@@ -59,6 +58,7 @@ lint_warnings() {
 # cross_arguments COMPILER: prints what lets clang read code as that cross compiler does.
 cross_arguments() {
     echo "--extra-arg-before=--target=$("$1" -dumpmachine)"
+    echo --extra-arg=-Qunused-arguments
     LC_ALL=C "$1" -E -v -x c /dev/null 2>&1 |
         sed -n '/^#include <\.\.\.>/,/^End of search/s/^ /--extra-arg=-idirafter/p'
 }
@@ -73,8 +73,8 @@ tidy_file() {
         echo "$1: no build compiles this file, so it cannot be linted" >&2
         return 1
     fi
-    compiler=$(sed -nE '/"command":/{s/.*"command": "([^ ]*).*/\1/p;q}' "$database")
     if [[ $database == */boards/* ]]; then
+        compiler=$(sed -nE '/"command":/{s/.*"command": "([^ ]*).*/\1/p;q}' "$database")
         mapfile -t arguments < <(cross_arguments "$compiler")
     fi
     quietly clang-tidy-14 --quiet -p "${database%/*}" "${arguments[@]}" "$1"
@@ -96,7 +96,7 @@ dev_lint() {
     for check; do
         is_one_of "$check" "${CHECKS[@]}" || die_of_usage "no check \"$check\" among: ${CHECKS[*]}"
     done
-    need_packages lint
+    need_packages format lint
     for check; do
         say "Linting: $check"
         ("lint_$check") || failed+=("$check")
