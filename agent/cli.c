@@ -7,6 +7,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "host/base/unicode.h"
+
 /* getopt_long's codes for long options, above every letter. */
 enum {
     CODE_HELP = 255,
@@ -149,10 +151,17 @@ void hp_say(const char *format, ...) {
     va_start(arguments, format);
     (void)vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    for (char *at = text; *at; at++)
-        if ((unsigned char)*at < ' ' || *at == '\x7f')
-            *at = '?';
-    (void)fprintf(stderr, "hilprof: %s\n", text);
+    char shown[sizeof text];
+    char *out = shown;
+    for (const char *at = text; *at;) {
+        const char *start = at;
+        uint32_t code = hp_unicode_next(&at);
+        if (hp_unicode_is_control(code) || (code > 0x7F && at - start == 1))
+            *out++ = '?';
+        else
+            out = mempcpy(out, start, (size_t)(at - start));
+    }
+    (void)fprintf(stderr, "hilprof: %.*s\n", (int)(out - shown), shown);
 }
 
 void hp_say_warnings(const hp_trace *trace) {

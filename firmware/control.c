@@ -1,6 +1,5 @@
 /* Obeys the host: attach, set level, clock probes and detach. */
 #include <pb_decode.h>
-#include <string.h>
 
 #include "frame.h"
 #include "internal.h"
@@ -104,7 +103,9 @@ bool hp_control_receive(hp_device *device, hp_channel_ *channel) {
         at += used;
         size -= used;
     }
-    memmove(channel->input, at, size);
+    /* By hand, as memmove() would cost 250 bytes of flash. */
+    for (size_t i = 0; i < size; i++)
+        ((volatile uint8_t *)channel->input)[i] = at[i];
     channel->received = (uint8_t)size;
     return true;
 }

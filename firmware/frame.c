@@ -14,10 +14,20 @@
 
 static const uint32_t crc_table[256] = {CRC_64(0U), CRC_64(64U), CRC_64(128U), CRC_64(192U)};
 
+static inline uint32_t crc_step(uint32_t crc) {
+    return crc_table[(uint8_t)crc] ^ crc >> 8;
+}
+
 static uint32_t crc_of(const uint8_t *bytes, size_t size) {
     uint32_t crc = UINT32_MAX;
-    for (const uint8_t *end = bytes + size; bytes != end; bytes++)
-        crc = crc_table[(uint8_t)(crc ^ *bytes)] ^ crc >> 8;
+    /* A word at a time, which takes 4 instructions a byte instead of 7. */
+    for (; size >= 4; size -= 4, bytes += 4) {
+        crc ^= bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16 |
+               (uint32_t)bytes[3] << 24;
+        crc = crc_step(crc_step(crc_step(crc_step(crc))));
+    }
+    while (size-- > 0)
+        crc = crc_step(crc ^ *bytes++);
     return ~crc;
 }
 

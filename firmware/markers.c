@@ -47,6 +47,12 @@ static void write_record(hp_lane *lane, hp_slot *slot, uint32_t stamp, uint32_t 
     HP_RELEASE(lane->cursor, slot);
 }
 
+/* Waiting before one of these would count as time in the span that it ends or describes. They take
+ * from the reserve, and leave the waiting to the next marker of another type. */
+static bool is_inside_a_span(uint32_t word) {
+    return hp_word_type(word) - HP_KERNEL_END_ <= (unsigned)(HP_SUBMIT_ - HP_KERNEL_END_);
+}
+
 /* Stores the record if that leaves `spare` slots. Interrupts are masked. */
 static bool try_store(hp_lane *lane, uint32_t word, const uint32_t *values, uint32_t spare) {
     uint64_t now = hp_clock_now(lane->clock);
@@ -64,14 +70,11 @@ static bool try_store(hp_lane *lane, uint32_t word, const uint32_t *values, uint
         lane->noted_changes = changes[0] + changes[1];
         write_record(lane, lane->cursor, epoch, HP_WORD_(HP_SYNC, 0, 2), changes);
     }
-    write_record(lane, lane->cursor, (uint32_t)now ^ lane->clock->flip, word, values);
+    /* A start is stamped late and an end early, to keep this function out of the span. */
+    bool stamps_again = lane->clock->direct && !is_inside_a_span(word);
+    uint32_t stamp = stamps_again ? *lane->counter : (uint32_t)now ^ lane->clock->flip;
+    write_record(lane, lane->cursor, stamp, word, values);
     return true;
-}
-
-/* Waiting before one of these would count as time in the span that it ends or describes. They take
- * from the reserve, and leave the waiting to the next marker of another type. */
-static bool is_inside_a_span(uint32_t word) {
-    return hp_word_type(word) - HP_KERNEL_END_ <= (unsigned)(HP_SUBMIT_ - HP_KERNEL_END_);
 }
 
 __attribute__((noinline)) static void store_slowly(uint32_t word, hp_lane *lane,
@@ -91,15 +94,22 @@ __attribute__((noinline)) static void store_slowly(uint32_t word, hp_lane *lane,
     }
 }
 
+#ifndef HP_PORT_STORES
+__attribute__((always_inline)) static inline bool hp_port_store(hp_lane *lane, uint32_t word) {
+    hp_slot *slot = lane->cursor;
+    if (__builtin_expect(slot >= HP_PEEK(lane->limit), 0))
+        return false;
+    *slot = (hp_slot){*lane->counter, word};
+    HP_RELEASE(lane->cursor, slot + 1);
+    return true;
+}
+#endif
+
 __attribute__((always_inline)) static inline void put(uint32_t word, hp_lane *lane) {
     if (HP_PEEK(lane->level) == HP_LEVEL_OFF)
         return;
     hp_port_state state = hp_port_mask();
-    hp_slot *slot = lane->cursor;
-    if (__builtin_expect(slot < HP_PEEK(lane->limit), 1)) {
-        slot->word = word;
-        slot->stamp = *lane->counter;
-        HP_RELEASE(lane->cursor, slot + 1);
+    if (hp_port_store(lane, word)) {
         hp_port_unmask(state);
         return;
     }

@@ -3,7 +3,7 @@ pkg_check_modules(CUNIT REQUIRED IMPORTED_TARGET cunit)
 file(GLOB support CONFIGURE_DEPENDS support/*.c)
 drop_optional_sources(support)
 add_library(test_support STATIC ${support})
-target_link_libraries(test_support PUBLIC hilprof_agent PkgConfig::CUNIT)
+target_link_libraries(test_support PUBLIC hilprof_agent hilprof_firmware PkgConfig::CUNIT)
 target_compile_definitions(test_support PUBLIC
   TEST_SOURCE_DIR="${PROJECT_SOURCE_DIR}" TEST_BUILD_DIR="${PROJECT_BINARY_DIR}")
 
@@ -20,10 +20,20 @@ foreach(folder unit e2e conformance)
     set_tests_properties(${folder}.${name} PROPERTIES
                          LABELS ${folder} SKIP_RETURN_CODE 77 TIMEOUT 300)
     if(NOT folder STREQUAL unit)
-      add_dependencies(${folder}_${name} hilprof)
+      add_dependencies(${folder}_${name} hilprof boards)
     endif()
   endforeach()
 endforeach()
+
+set_property(TEST e2e.perfetto APPEND PROPERTY LABELS heavy)
+set_property(TEST e2e.build APPEND PROPERTY LABELS build)
+add_custom_target(thread_tests)
+foreach(name threads)
+  set_property(TEST e2e.${name} APPEND PROPERTY LABELS threads)
+  add_dependencies(thread_tests e2e_${name})
+endforeach()
+
+add_subdirectory(firmware)
 
 # bench/NAME_bench.c becomes the program tests/bench_NAME, which ./dev bench runs.
 file(GLOB files CONFIGURE_DEPENDS bench/*_bench.c)

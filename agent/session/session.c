@@ -16,7 +16,7 @@ static const int64_t ATTACH_NS = 100 * HP_NS_PER_MS;
 static const int64_t SILENCE_NS = 500 * HP_NS_PER_MS;  /* then the device may have been reset */
 static const int64_t FAREWELL_NS = 300 * HP_NS_PER_MS; /* for the last probes */
 
-typedef struct {
+struct hp_session {
     hp_link *link;
     hp_capture_writer *capture;
     const hp_session_options *options;
@@ -29,6 +29,7 @@ typedef struct {
     hp_stored_Health stored_health;
     uint32_t id;
     size_t boots_probed;
+    bool failed;
     bool link_ended;
     bool level_unconfirmed;
 
@@ -43,20 +44,20 @@ typedef struct {
     int64_t farewell_ns; /* when to stop at the latest; 0 while recording */
 
     hp_deframer deframer;
-} session;
+};
 
-static int64_t read_clock_ns(const session *self) {
+static int64_t read_clock_ns(const hp_session *self) {
     return self->link->now_ns ? self->link->now_ns(self->link)
                               : self->options->now_ns(self->options->context);
 }
 
 /* The latest boot, or NULL. */
-static const hp_boot *boot_of(const session *self) {
+static const hp_boot *boot_of(const hp_session *self) {
     return self->stream.boots.count ? &self->stream.boots.items[self->stream.boots.count - 1]
                                     : NULL;
 }
 
-static void send_message(session *self, hp_wire_Kind kind, const pb_msgdesc_t *fields,
+static void send_message(hp_session *self, hp_wire_Kind kind, const pb_msgdesc_t *fields,
                          const void *message) {
     uint8_t frame[CONTROL_BYTES];
     size_t size = hp_frame_make(frame, sizeof frame, (uint8_t)kind, fields, message);
@@ -64,7 +65,7 @@ static void send_message(session *self, hp_wire_Kind kind, const pb_msgdesc_t *f
 }
 
 /* Repeats whichever request the device has not yet shown to have had. */
-static void keep_attached(session *self, const hp_boot *boot) {
+static void keep_attached(hp_session *self, const hp_boot *boot) {
     if (self->now_ns < self->next_attach_ns)
         return;
     self->next_attach_ns = self->now_ns + ATTACH_NS;
@@ -85,7 +86,7 @@ static void keep_attached(session *self, const hp_boot *boot) {
         self->last_description_ns = self->now_ns;
 }
 
-static void send_requests(session *self) {
+static void send_requests(hp_session *self) {
     const hp_boot *boot = boot_of(self);
     keep_attached(self, boot);
     if (!boot || boot->clocks.count == 0)
@@ -100,7 +101,7 @@ static void send_requests(session *self) {
         self->link->write(self->link, frame, size);
 }
 
-static bool take_reply(session *self, const hp_frame *frame, hp_error *error) {
+static bool take_reply(hp_session *self, const hp_frame *frame, hp_error *error) {
     hp_stored_Probe probe;
     if (!hp_prober_take(&self->prober, frame, hp_deframer_pending(&self->deframer), self->now_ns,
                         &probe))
@@ -112,7 +113,7 @@ static bool take_reply(session *self, const hp_frame *frame, hp_error *error) {
                                  error);
 }
 
-static bool take_frame(session *self, const hp_frame *frame, hp_error *error) {
+static bool take_frame(hp_session *self, const hp_frame *frame, hp_error *error) {
     /* Our own requests come back if the port echoes. */
     if (frame->kind >= hp_wire_Kind_KIND_ATTACH)
         return true;
@@ -132,14 +133,14 @@ static bool take_frame(session *self, const hp_frame *frame, hp_error *error) {
     return hp_capture_add_frame(self->capture, self->options->source, frame, error);
 }
 
-static bool take_frames(session *self, bool at_end, hp_error *error) {
+static bool take_frames(hp_session *self, bool at_end, hp_error *error) {
     for (hp_frame frame; hp_deframer_next(&self->deframer, at_end, &frame);)
         if (!take_frame(self, &frame, error))
             return false;
     return true;
 }
 
-static int64_t time_to_wait_ns(const session *self) {
+static int64_t time_to_wait_ns(const hp_session *self) {
     int64_t next_ns = self->next_watch_ns;
     if (self->link->write && self->next_attach_ns < next_ns)
         next_ns = self->next_attach_ns;
@@ -149,7 +150,7 @@ static int64_t time_to_wait_ns(const session *self) {
     return next_ns > self->now_ns ? next_ns - self->now_ns : 0;
 }
 
-static bool receive(session *self, hp_error *error) {
+static bool receive(hp_session *self, hp_error *error) {
     size_t capacity = 0;
     size_t size = 0;
     uint8_t *space = hp_deframer_space(&self->deframer, &capacity);
@@ -173,7 +174,7 @@ static bool receive(session *self, hp_error *error) {
     return false;
 }
 
-static void update_status(session *self) {
+static void update_status(hp_session *self) {
     hp_session_status *status = &self->result->status;
     const hp_boot *boot = boot_of(self);
     status->elapsed_ns = self->now_ns;
@@ -185,7 +186,7 @@ static void update_status(session *self) {
     status->max_level = boot && boot->has_hello ? boot->hello.max_level : self->wishes.level;
 }
 
-static void watch(session *self) {
+static void watch(hp_session *self) {
     if (!self->options->watch)
         return;
     const hp_boot *boot = boot_of(self);
@@ -205,7 +206,7 @@ static void watch(session *self) {
                      &(hp_wire_SetLevel){self->wishes.level});
 }
 
-static bool flush(session *self, hp_error *error) {
+static bool flush(hp_session *self, hp_error *error) {
     hp_stored_Health health = {self->deframer.damaged_frames, self->deframer.skipped_bytes};
     bool is_news =
         self->result->status.heard && health.skipped_bytes != self->stored_health.skipped_bytes;
@@ -217,7 +218,7 @@ static bool flush(session *self, hp_error *error) {
            hp_capture_flush(self->capture, error);
 }
 
-static bool keep_house(session *self, hp_error *error) {
+static bool keep_house(hp_session *self, hp_error *error) {
     if (self->now_ns >= self->next_watch_ns) {
         self->next_watch_ns = self->now_ns + WATCH_NS;
         watch(self);
@@ -228,7 +229,7 @@ static bool keep_house(session *self, hp_error *error) {
     return flush(self, error);
 }
 
-static bool is_over(session *self) {
+static bool is_over(hp_session *self) {
     const hp_session_options *options = self->options;
     const hp_boot *boot = boot_of(self);
     if (self->link_ended)
@@ -261,7 +262,7 @@ static bool is_over(session *self) {
     return false;
 }
 
-static bool fail_unheard(const session *self, hp_error *error) {
+static bool fail_unheard(const hp_session *self, hp_error *error) {
     const hp_link *link = self->link;
     uint64_t bytes = self->result->status.bytes;
     char what[128];
@@ -278,31 +279,15 @@ static bool fail_unheard(const session *self, hp_error *error) {
     return false;
 }
 
-static bool record(session *self, hp_error *error) {
-    hp_stored_Source source = {.origin = self->link->origin,
-                               .virtual_time = self->link->virtual_time};
-    (void)snprintf(source.link, sizeof source.link, "%s", self->options->name);
-    bool ok =
-        hp_capture_add_record(self->capture, self->options->source, hp_stored_Record_RECORD_SOURCE,
-                              hp_stored_Source_fields, &source, error);
-    while (ok && !is_over(self)) {
-        if (self->link->write)
-            send_requests(self);
-        ok = receive(self, error) && keep_house(self, error);
-    }
-    if (self->link->write && !self->link_ended)
-        send_message(self, hp_wire_Kind_KIND_DETACH, hp_wire_Detach_fields,
-                     &(hp_wire_Detach){self->id});
-    update_status(self);
-    return ok && flush(self, error) && (self->result->status.heard || fail_unheard(self, error));
-}
-
-bool hp_session_run(hp_link *link, hp_capture_writer *capture, const hp_session_options *options,
-                    hp_session_result *result, hp_error *error) {
+hp_session *hp_session_begin(hp_link *link, hp_capture_writer *capture,
+                             const hp_session_options *options, hp_session_result *result,
+                             hp_error *error) {
     *result = (hp_session_result){.status.bound_ns = -1};
-    session *self = calloc(1, sizeof *self);
-    if (!self)
-        return hp_fail_memory(error);
+    hp_session *self = calloc(1, sizeof *self);
+    if (!self) {
+        (void)hp_fail_memory(error);
+        return NULL;
+    }
     self->link = link;
     self->capture = capture;
     self->options = options;
@@ -314,9 +299,41 @@ bool hp_session_run(hp_link *link, hp_capture_writer *capture, const hp_session_
     self->now_ns = read_clock_ns(self);
     hp_prober_init(&self->prober, hp_random_next(&self->random), link->ns_per_byte);
 
-    bool ok = record(self, error);
+    hp_stored_Source source = {.origin = link->origin, .virtual_time = link->virtual_time};
+    (void)snprintf(source.link, sizeof source.link, "%s", options->name);
+    self->failed = !hp_capture_add_record(capture, options->source, hp_stored_Record_RECORD_SOURCE,
+                                          hp_stored_Source_fields, &source, error);
+    return self;
+}
+
+bool hp_session_step(hp_session *self, hp_error *error) {
+    if (self->failed || is_over(self))
+        return false;
+    if (self->link->write)
+        send_requests(self);
+    self->failed = !receive(self, error) || !keep_house(self, error);
+    return !self->failed;
+}
+
+bool hp_session_end(hp_session *self, hp_error *error) {
+    if (self->link->write && !self->link_ended)
+        send_message(self, hp_wire_Kind_KIND_DETACH, hp_wire_Detach_fields,
+                     &(hp_wire_Detach){self->id});
+    update_status(self);
+    bool ok = !self->failed && flush(self, error) &&
+              (self->result->status.heard || fail_unheard(self, error));
     hp_stream_free(&self->stream);
     hp_strings_free(&self->strings);
     free(self);
     return ok;
+}
+
+bool hp_session_run(hp_link *link, hp_capture_writer *capture, const hp_session_options *options,
+                    hp_session_result *result, hp_error *error) {
+    hp_session *session = hp_session_begin(link, capture, options, result, error);
+    if (!session)
+        return false;
+    while (hp_session_step(session, error)) {
+    }
+    return hp_session_end(session, error);
 }

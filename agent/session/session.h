@@ -52,4 +52,13 @@ typedef struct {
 bool hp_session_run(hp_link *link, hp_capture_writer *capture, const hp_session_options *options,
                     hp_session_result *result, hp_error *error);
 
+/* The same in parts. The session borrows all that it is given. Each step reads the link once, and
+ * returns false when the session is over; `error` then says why, if the end is to fail. */
+typedef struct hp_session hp_session;
+hp_session *hp_session_begin(hp_link *link, hp_capture_writer *capture,
+                             const hp_session_options *options, hp_session_result *result,
+                             hp_error *error);
+bool hp_session_step(hp_session *self, hp_error *error);
+bool hp_session_end(hp_session *self, hp_error *error);
+
 #endif

@@ -8,6 +8,8 @@
  *   HP_PORT_PARALLEL              1 if a marker and the pump can run at the same instant
  *   HP_PORT_PER_THREAD            the storage class of the current lane
  *
+ * It may also define HP_PORT_STORES and hp_port_store(), the quick path of markers.c in assembly.
+ *
  * Name your own with -DHP_PORT='"my_port.h"'. */
 #ifndef HP_FIRMWARE_PORT_H
 #define HP_FIRMWARE_PORT_H

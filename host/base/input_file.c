@@ -10,6 +10,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "host/base/scratch.h"
+
 typedef struct {
     int file; /* the user's, or the copy of the pipe */
     int pipe; /* -1 if there is none, or once it has ended */
@@ -22,16 +24,11 @@ static bool fail_errno(const source *from, hp_error *error) {
     return hp_fail(error, "%s: %s", from->path, strerror(errno));
 }
 
-static const char *temporary_folder(void) {
-    const char *folder = getenv("TMPDIR");
-    return folder && folder[0] ? folder : "/tmp";
-}
-
 static bool fail_copy(const source *from, hp_error *error) {
     return hp_fail(error,
                    "%s: cannot keep a copy of the pipe in %s: %s; set TMPDIR to another "
                    "folder",
-                   from->path, temporary_folder(), strerror(errno));
+                   from->path, hp_scratch_folder(), strerror(errno));
 }
 
 static bool append_to_copy(source *from, const uint8_t *bytes, size_t size, hp_error *error) {
@@ -79,16 +76,6 @@ static void close_source(void *state) {
     free(from);
 }
 
-static bool open_copy(source *from, hp_error *error) {
-    char *name = NULL;
-    if (asprintf(&name, "%s/hilprof-XXXXXX", temporary_folder()) < 0)
-        return hp_fail_memory(error);
-    from->file = mkostemp(name, O_CLOEXEC);
-    bool ok = (from->file >= 0 && unlink(name) == 0) || fail_copy(from, error);
-    free(name);
-    return ok;
-}
-
 static bool open_source(source *from, bool is_standard_input, hp_error *error) {
     from->file = is_standard_input ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                                    : open(from->path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
@@ -103,8 +90,8 @@ static bool open_source(source *from, bool is_standard_input, hp_error *error) {
         return from->start >= 0 || fail_errno(from, error);
     }
     from->pipe = from->file;
-    from->file = -1;
-    return open_copy(from, error);
+    from->file = hp_scratch_open();
+    return from->file >= 0 || fail_copy(from, error);
 }
 
 hp_input *hp_input_open_file(const char *path, hp_error *error) {

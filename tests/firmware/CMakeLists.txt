@@ -1,1 +1,17 @@
+# Programs that tests run on a board. They are built beside its demo.
+add_library(test_firmware OBJECT start.c)
+target_link_libraries(test_firmware PUBLIC board)
+function(add_test_firmware name)
+  add_firmware(${name} ${name}.c)
+  target_link_libraries(${name} PRIVATE test_firmware)
+endfunction()
 
+if(NOT CMAKE_CROSSCOMPILING)
+  add_test_firmware(endless)
+  add_test_firmware(threads)
+  add_dependencies(boards endless threads)
+elseif(HILPROF_BOARD STREQUAL mps2-an385)
+  add_test_firmware(known_loop)
+  add_test_firmware(systick)
+  add_subdirectory(../bench/firmware bench)
+endif()

@@ -2,7 +2,10 @@
 
 #include <stdbool.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <time.h>
+
+#include "tests/support/check.h"
 
 static bool missed;
 
@@ -25,6 +28,11 @@ void bench_figure(const char *name, double value, const char *unit, bench_goal g
 
 int bench_status(void) {
     return missed;
+}
+
+void bench_enter_scratch(void) {
+    test_enter_scratch();
+    (void)atexit(test_leave_scratch);
 }
 
 double bench_now_s(void) {

@@ -17,6 +17,9 @@ void bench_figure(const char *name, double value, const char *unit, bench_goal g
 /* For main() to return: 0 if every figure met its target, else 1. */
 int bench_status(void);
 
+/* Moves into an empty folder, which is removed when the program exits. */
+void bench_enter_scratch(void);
+
 double bench_now_s(void);
 
 #endif

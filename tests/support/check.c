@@ -17,9 +17,15 @@ enum {
 };
 
 static char scratch[PATH_MAX];
-static HP_VEC(void *) kept;
 
-static void enter_scratch(void) {
+typedef struct {
+    void (*run)(void *argument);
+    void *argument;
+} clean_up;
+
+static HP_VEC(clean_up) clean_ups;
+
+void test_enter_scratch(void) {
     const char *base = getenv("TMPDIR");
     (void)snprintf(scratch, sizeof scratch, "%s/hilprof-test-XXXXXX", base ? base : "/tmp");
     if (!mkdtemp(scratch) || chdir(scratch) != 0) {
@@ -33,12 +39,12 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
     return remove(path);
 }
 
-static void leave_scratch(void) {
+void test_leave_scratch(void) {
+    for (size_t i = clean_ups.count; i > 0; i--)
+        clean_ups.items[i - 1].run(clean_ups.items[i - 1].argument);
+    hp_vec_free(&clean_ups);
     if (chdir("/") != 0 || nftw(scratch, remove_entry, 16, FTW_DEPTH | FTW_PHYS) != 0)
         perror(scratch);
-    for (size_t i = 0; i < kept.count; i++)
-        free(kept.items[i]);
-    hp_vec_free(&kept);
 }
 
 static bool is_wanted(const char *name, int argc, char **argv) {
@@ -52,8 +58,8 @@ int test_main(int argc, char **argv, const test_case *cases, size_t count) {
     (void)setvbuf(stdout, NULL, _IONBF, 0);
     if (CU_initialize_registry() != CUE_SUCCESS)
         return EXIT_FAILURE;
-    CU_pSuite suite =
-        CU_add_suite_with_setup_and_teardown(argv[0], NULL, NULL, enter_scratch, leave_scratch);
+    CU_pSuite suite = CU_add_suite_with_setup_and_teardown(argv[0], NULL, NULL, test_enter_scratch,
+                                                           test_leave_scratch);
     for (size_t i = 0; i < count; i++)
         if (is_wanted(cases[i].name, argc, argv))
             CU_add_test(suite, cases[i].name, cases[i].run);
@@ -109,13 +115,19 @@ void test_skip(const char *reason) {
     bool strict = getenv("HILPROF_TEST_STRICT") != NULL;
     printf("\n%s: %s\n", strict ? "cannot run" : "skipped", reason);
     if (CU_is_test_running())
-        leave_scratch();
+        test_leave_scratch();
     _exit(strict || CU_get_number_of_failures() > 0 ? EXIT_FAILURE : EXIT_SKIPPED);
 }
 
-void *test_keep(void *memory) {
-    if (!memory || !hp_vec_push(&kept, memory))
+void test_defer(void (*run)(void *argument), void *argument) {
+    if (!hp_vec_push(&clean_ups, (clean_up){run, argument}))
         FAIL("out of memory");
+}
+
+void *test_keep(void *memory) {
+    if (!memory)
+        FAIL("out of memory");
+    test_defer(free, memory);
     return memory;
 }
 

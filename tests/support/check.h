@@ -55,6 +55,13 @@ void test_check_text(const char *actual, const char *expected, bool whole, const
  * as in `./dev test --all`, it fails instead. */
 _Noreturn void test_skip(const char *reason);
 
+/* What comes before and after each case: an empty working directory, and its removal. */
+void test_enter_scratch(void);
+void test_leave_scratch(void);
+
+/* Calls `run` when the case ends; the latest first. */
+void test_defer(void (*run)(void *argument), void *argument);
+
 /* Frees malloc'ed memory when the case ends, and returns it. */
 void *test_keep(void *memory);
 

@@ -1,0 +1,22 @@
+/* What test firmware shares: one device, with the board's clock and one current lane. */
+#ifndef TEST_FIRMWARE_START_H
+#define TEST_FIRMWARE_START_H
+
+#include "boards/board.h"
+
+extern hp_device device;
+extern hp_clock board_clock;
+
+/* Sets them up. The lane is "main". */
+void start(const hp_name *names, size_t name_count, hp_full_mode when_full);
+
+#define START(names, when_full) start((names), sizeof(names) / sizeof *(names), (when_full))
+
+#ifdef __thumb__
+/* Exactly two instructions for each of `count` turns. */
+static inline void spin(uint32_t count) {
+    __asm__ volatile(".syntax unified\n1: subs %0, #1\n\tbne 1b" : "+l"(count) : : "cc");
+}
+#endif
+
+#endif

@@ -1,0 +1,90 @@
+#include "tests/support/loaded.h"
+
+#include "host/formats/readers.h"
+#include "tests/support/check.h"
+
+#include <string.h>
+
+static bool keep_span(void *context, const hp_span *span, hp_error *error) {
+    hp_span copy = *span;
+    size_t size = span->attribute_count * sizeof *span->attributes;
+    copy.attributes = size ? memcpy(test_keep(malloc(size)), span->attributes, size) : NULL;
+    return hp_vec_push(&((test_loaded *)context)->spans, copy) || hp_fail_memory(error);
+}
+
+static bool keep_point(void *context, const hp_point *point, hp_error *error) {
+    return hp_vec_push(&((test_loaded *)context)->points, *point) || hp_fail_memory(error);
+}
+
+static bool keep_task(void *context, const hp_trace_task *task, hp_error *error) {
+    return hp_vec_push(&((test_loaded *)context)->tasks, *task) || hp_fail_memory(error);
+}
+
+static bool keep_edge(void *context, const hp_trace_edge *edge, hp_error *error) {
+    return hp_vec_push(&((test_loaded *)context)->edges, *edge) || hp_fail_memory(error);
+}
+
+static int by_time(const void *left, const void *right) {
+    const hp_span *a = left;
+    const hp_span *b = right;
+    int64_t a_ticks = a->start != HP_NO_TIME ? a->start : a->end;
+    int64_t b_ticks = b->start != HP_NO_TIME ? b->start : b->end;
+    if (a->clock != b->clock)
+        return a->clock < b->clock ? -1 : 1;
+    return (a_ticks > b_ticks) - (a_ticks < b_ticks);
+}
+
+static void release(void *context) {
+    test_loaded *loaded = context;
+    hp_trace_close(loaded->trace);
+    hp_vec_free(&loaded->spans);
+    hp_vec_free(&loaded->points);
+    hp_vec_free(&loaded->tasks);
+    hp_vec_free(&loaded->edges);
+}
+
+const test_loaded *test_load(const char *path) {
+    test_loaded *loaded = test_keep(calloc(1, sizeof *loaded));
+    test_defer(release, loaded);
+    hp_error error;
+    CHECK_OK(loaded->trace = hp_trace_open(path, &error), &error);
+    const hp_visitor keeper = {loaded, keep_span, keep_point, keep_task, keep_edge};
+    CHECK_OK(hp_trace_scan(loaded->trace, &keeper, &error), &error);
+    if (loaded->spans.count > 0)
+        qsort(loaded->spans.items, loaded->spans.count, sizeof(hp_span), by_time);
+    loaded->warnings = "";
+    for (size_t i = 0; i < loaded->trace->warnings.count; i++)
+        loaded->warnings = test_format("%s%s\n", loaded->warnings,
+                                       TEXT_OF(loaded, loaded->trace->warnings.items[i]));
+    return loaded;
+}
+
+static bool is_wanted(const test_loaded *loaded, const hp_span *span, const char *lane,
+                      const char *name) {
+    return !span->cut && strcmp(TEXT_OF(loaded, span->name), name) == 0 &&
+           (!lane ||
+            strcmp(TEXT_OF(loaded, loaded->trace->lanes.items[span->lane].name), lane) == 0);
+}
+
+const hp_span *test_span(const test_loaded *loaded, const char *lane, const char *name,
+                         size_t index) {
+    size_t seen = 0;
+    for (size_t i = 0; i < loaded->spans.count; i++)
+        if (is_wanted(loaded, &loaded->spans.items[i], lane, name) && seen++ == index)
+            return &loaded->spans.items[i];
+    FAIL("only %zu whole spans are named \"%s\"", seen, name);
+}
+
+size_t test_span_count(const test_loaded *loaded, const char *lane, const char *name) {
+    size_t count = 0;
+    for (size_t i = 0; i < loaded->spans.count; i++)
+        count += is_wanted(loaded, &loaded->spans.items[i], lane, name);
+    return count;
+}
+
+int64_t test_attribute(const test_loaded *loaded, const hp_span *span, const char *key) {
+    for (size_t i = 0; i < span->attribute_count; i++)
+        if (strcmp(TEXT_OF(loaded, span->attributes[i].key), key) == 0)
+            return span->attributes[i].integer;
+    FAIL("the span has no attribute \"%s\"", key);
+}
