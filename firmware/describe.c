@@ -51,7 +51,7 @@ static size_t describe_device(hp_device *device, uint32_t level) {
         .max_level = HP_MAX_LEVEL,
         .clock_count = HP_ACQUIRE(device->clock_count),
         .lane_count = HP_ACQUIRE(device->lane_count),
-        .name_count = device->name_count,
+        .name_count = HP_ACQUIRE(device->name_count),
         .earlier_hellos = device->hellos++,
     };
     device->told_level = level;
@@ -109,7 +109,7 @@ size_t hp_describe_next(hp_device *device) {
         return describe_clock(device, device->told_clocks++);
     if (device->told_lanes < lanes)
         return describe_lane(device, lane_at(device, device->told_lanes++));
-    if (device->told_names < device->name_count)
+    if (device->told_names < HP_ACQUIRE(device->name_count))
         return describe_name(device, device->told_names++);
     return 0;
 }

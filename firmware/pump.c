@@ -113,7 +113,7 @@ bool hp_pump(hp_device *device) {
     if (keep_time(device)) {
         make_all_due(device);
         /* Counted from the last description's end, so that a long one cannot starve the events. */
-        if (device->session == 0 && device->told_names < device->name_count)
+        if (device->session == 0 && device->told_names < HP_ACQUIRE(device->name_count))
             device->heard_sweep = device->sweeps;
         if (device->session == 0 && device->sweeps - device->heard_sweep >= DESCRIBE_SWEEPS) {
             device->heard_sweep = device->sweeps;
@@ -159,7 +159,7 @@ static void drain(hp_device *device) {
         if (!exchange(device) && is_sending(&device->events))
             idle(device);
         /* Lanes that keep producing could otherwise hold the caller here for ever. */
-        owed = is_sending(&device->events) || device->told_names < device->name_count ||
+        owed = is_sending(&device->events) || device->told_names < HP_ACQUIRE(device->name_count) ||
                device->told_lanes < HP_ACQUIRE(device->lane_count) ||
                (device->ended && device->told_totals <= device->told_lanes);
         for (hp_lane *lane = HP_ACQUIRE(device->lanes); lane; lane = HP_ACQUIRE(lane->next))

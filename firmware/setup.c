@@ -35,6 +35,10 @@ void hp_device_init(hp_device *device, const hp_config *config) {
     hp_describe_again(device);
 }
 
+void hp_add_names(hp_device *device, size_t count) {
+    HP_RELEASE(device->name_count, (uint32_t)count);
+}
+
 bool hp_clock_init(hp_clock *clock, hp_device *device, const hp_counter *counter) {
     bool direct = !counter->read && counter->period == HP_PERIOD_32_BITS;
     *clock = (hp_clock){

@@ -1,5 +1,6 @@
 /* A link carries bytes between the agent and one device. The session never knows which kind it
- * has. To add a kind, write its open function and add a row to links.c. */
+ * has. To add a kind, write its open function and add a row to links.c. Each link is used by one
+ * thread, though not the one that opened it. */
 #ifndef HP_AGENT_LINK_H
 #define HP_AGENT_LINK_H
 
@@ -11,8 +12,9 @@
 
 typedef enum {
     HP_LINK_DATA,
-    HP_LINK_TIMEOUT, /* or a signal came */
-    HP_LINK_END,     /* the other side closed in good order */
+    HP_LINK_PROBE_DATA, /* from the second channel, which is a stream of its own */
+    HP_LINK_TIMEOUT,    /* or a signal came */
+    HP_LINK_END,        /* the other side closed in good order */
     HP_LINK_FAILED,
 } hp_link_status;
 
@@ -26,6 +28,10 @@ struct hp_link {
     /* Sends one small frame if it can do so at once. The session repeats what matters, and a
      * broken link shows in the next read. NULL on a one-way link. */
     void (*write)(hp_link *link, const uint8_t *bytes, size_t size);
+
+    /* Optional. After HP_LINK_END or HP_LINK_FAILED, tries once to reach the same device again,
+     * taking up to about timeout_ns if it fails. Until it succeeds, only close may be called. */
+    bool (*reconnect)(hp_link *link, int64_t timeout_ns);
 
     /* Frees the link and stops whatever it started. Fails if that program had failed. */
     bool (*close)(hp_link *link, hp_error *error);

@@ -30,6 +30,7 @@ enum {
     KEY_SUBMIT,
     KEY_SUBMIT_INDEX,
     KEY_LOST,
+    KEY_SECTION,
     KEY_LOOP,
     KEY_TASKS,
     KEY_QUEUE_HITS,
@@ -50,7 +51,8 @@ struct hp_assembler {
 hp_assembler *hp_assembler_create(hp_trace *trace, const hp_catalog_source *source, uint32_t boot,
                                   hp_error *error) {
     static const char *const keys[KEY_COUNT] = {
-        "submit", "submit_index", "lost events", "loop", "tasks", "queue_hits", "queue_misses",
+        "submit", "submit_index", "lost events", "section",
+        "loop",   "tasks",        "queue_hits",  "queue_misses",
     };
     const hp_boot_places *places = &source->places.items[boot];
     hp_assembler *self = calloc(1, sizeof *self);
@@ -152,6 +154,16 @@ static bool warn_of_nesting(hp_assembler *self, const lane_state *lane, hp_error
                          hp_trace_text(trace, trace->lanes.items[lane->lane].name));
 }
 
+static bool add_section(hp_assembler *self, open_span *zone, hp_error *error) {
+    hp_attribute section = {
+        .key = self->keys[KEY_SECTION],
+        .type = HP_VALUE_TEXT,
+        .text = hp_map_get(&self->boot->names,
+                           hp_map_pair(hp_wire_Name_Space_SECTION, zone->span.func)),
+    };
+    return section.text == HP_NONE || hp_vec_push(&zone->work, section) || hp_fail_memory(error);
+}
+
 static bool start(hp_assembler *self, lane_state *lane, hp_span_kind kind, const hp_event *event,
                   hp_error *error) {
     if (lane->depth == MAX_DEPTH &&
@@ -166,7 +178,7 @@ static bool start(hp_assembler *self, lane_state *lane, hp_span_kind kind, const
     open->span.token = event->values[0];
     if (open->span.token != 0)
         open->span.task = hp_event_wide(event, 1);
-    return open->span.name != HP_NONE;
+    return open->span.name != HP_NONE && (kind != HP_SPAN_ZONE || add_section(self, open, error));
 }
 
 static bool end(hp_assembler *self, lane_state *lane, hp_span_kind kind, const hp_event *event,

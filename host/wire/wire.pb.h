@@ -60,7 +60,8 @@ typedef enum _hp_wire_Name_Space {
     hp_wire_Name_Space_INSTANT = 2,
     hp_wire_Name_Space_COUNTER = 3,
     hp_wire_Name_Space_PHASE = 4,
-    hp_wire_Name_Space_STEP = 5
+    hp_wire_Name_Space_STEP = 5,
+    hp_wire_Name_Space_SECTION = 6 /* the id is a zone's, and the text names the group it is in */
 } hp_wire_Name_Space;
 
 /* Struct definitions */
@@ -175,8 +176,8 @@ extern "C" {
 #define _hp_wire_Event_ARRAYSIZE ((hp_wire_Event)(hp_wire_Event_EVENT_STEP_TOTAL+1))
 
 #define _hp_wire_Name_Space_MIN hp_wire_Name_Space_KERNEL
-#define _hp_wire_Name_Space_MAX hp_wire_Name_Space_STEP
-#define _hp_wire_Name_Space_ARRAYSIZE ((hp_wire_Name_Space)(hp_wire_Name_Space_STEP+1))
+#define _hp_wire_Name_Space_MAX hp_wire_Name_Space_SECTION
+#define _hp_wire_Name_Space_ARRAYSIZE ((hp_wire_Name_Space)(hp_wire_Name_Space_SECTION+1))
 
 
 

@@ -37,7 +37,8 @@ typedef enum {
     HP_NAME_INSTANT,
     HP_NAME_COUNTER,
     HP_NAME_PHASE,
-    HP_NAME_STEP
+    HP_NAME_STEP,
+    HP_NAME_SECTION /* puts the zone with this id in a named group */
 } hp_name_space;
 
 typedef struct {
@@ -112,6 +113,10 @@ typedef struct {
 
 /* Starts at the highest level, with no host. */
 void hp_device_init(hp_device *device, const hp_config *config);
+
+/* Announces names that were added to the end of the configuration's table; `count` is the new
+ * total. A name may come after the events that use it. */
+void hp_add_names(hp_device *device, size_t count);
 
 /* Whether the counter moves. Some debug counters do not without a debugger, or in an emulator. */
 bool hp_counter_ticks(const hp_counter *counter);
