@@ -67,6 +67,8 @@ cross_arguments() {
 # board's.
 tidy_file() {
     local database compiler arguments=()
+    # It needs the Pico SDK, which Debian 12 lacks, and a C++ library of 1.6 GB.
+    [[ $1 == boards/pico/* ]] && return
     database=$(grep -slF "\"file\": \"$PWD/$1\"" build-lint/{,boards/*/}compile_commands.json |
         head -n 1)
     if [[ -z $database ]]; then

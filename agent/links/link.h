@@ -60,6 +60,7 @@ hp_link *hp_link_open(const char *text, const hp_link_options *options, hp_error
 /* Each takes what follows its colon. Errors need not name the link. */
 typedef hp_link *hp_link_opener(const char *address, const hp_link_options *options,
                                 hp_error *error);
+hp_link_opener hp_usb_open;
 hp_link_opener hp_serial_open;
 hp_link_opener hp_tcp_open;
 hp_link_opener hp_exec_open;

@@ -9,8 +9,11 @@ static const struct {
     const char *form;
     hp_link_opener *open;
 } kinds[] = {
-    {"board", "board:NAME", hp_board_open}, {"serial", "serial:DEVICE[@BAUD]", hp_serial_open},
-    {"tcp", "tcp:HOST:PORT", hp_tcp_open},  {"exec", "exec:COMMAND", hp_exec_open},
+    {"board", "board:NAME", hp_board_open},
+    {"usb", "usb[:VID:PID[:SERIAL]]", hp_usb_open},
+    {"serial", "serial:DEVICE[@BAUD]", hp_serial_open},
+    {"tcp", "tcp:HOST:PORT", hp_tcp_open},
+    {"exec", "exec:COMMAND", hp_exec_open},
     {"file", "file:PATH", hp_file_open},
 };
 
@@ -24,7 +27,7 @@ hp_link *hp_link_open(const char *text, const hp_link_options *options, hp_error
         if (strlen(kinds[i].scheme) != size || memcmp(kinds[i].scheme, text, size) != 0)
             continue;
         hp_link *link = NULL;
-        if (!*address)
+        if (!*address && kinds[i].open != hp_usb_open)
             (void)hp_fail(error, "expected %s", kinds[i].form);
         else if (kinds[i].open != hp_board_open && (options->elf || options->virtual_time))
             (void)hp_fail(error, "--elf and --virtual-time need an emulated board:NAME");
