@@ -9,10 +9,8 @@ enum {
 
 /* The first that recognizes a file reads it, so the least particular come last. */
 static const hp_reader *const readers[] = {
-    &hp_capture_reader,
-    &hp_ascend_kernels_reader,
-    &hp_span_table_reader,
-    &hp_plain_table_reader,
+    &hp_capture_reader,        &hp_chrome_reader, /* after other JSON */
+    &hp_ascend_kernels_reader, &hp_span_table_reader, &hp_plain_table_reader,
 };
 
 static const hp_reader *recognize(hp_input *input, hp_error *error) {
