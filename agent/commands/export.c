@@ -34,7 +34,9 @@ static bool run(const hp_arguments *arguments, hp_error *error) {
     if (!writer || !hp_output_spares(path, input, error))
         return false;
     hp_trace *trace = hp_trace_open(input, error);
-    bool ok = trace && writer->write(trace, path, error) && hp_provenance_warn(trace, error) &&
+    /* An input that is a folder has only now named its file. */
+    bool ok = trace && hp_output_spares(path, hp_trace_path(trace), error) &&
+              writer->write(trace, path, error) && hp_provenance_warn(trace, error) &&
               (!wants_json || print_json(trace, writer, path, error));
     if (ok)
         hp_say_warnings(trace);
@@ -44,9 +46,14 @@ static bool run(const hp_arguments *arguments, hp_error *error) {
 
 const hp_command hp_export_command = {
     .name = "export",
-    .usage = "FILE --to chrome|csv -o PATH [--json]",
+    .usage = "FILE --to FORMAT -o PATH [--json]",
     .summary = "Write a trace in another format",
     .details = "Formats:\n"
+#if HILPROF_A2A3
+               "  a2a3    a folder with an Ascend a2a3 capture, deps.json and name_map.json\n"
+               "  a2a3-v0, a2a3-v1, a2a3-v2\n"
+               "          the older a2a3 file in microseconds, for levels 1, 2 and 3\n"
+#endif
                "  chrome  a timeline in Chrome's JSON, which ui.perfetto.dev opens\n"
                "  csv     one row for each span, with times in nanoseconds",
     .example = "hilprof export run.hpc --to chrome -o run.json",

@@ -3,13 +3,21 @@
 #include <stdio.h>
 #include <string.h>
 
+#if HILPROF_A2A3
+#include "host/formats/a2a3/a2a3.h"
+#endif
+
 enum {
     HEAD_BYTES = 64 * 1024
 };
 
 /* The first that recognizes a file reads it, so the least particular come last. */
 static const hp_reader *const readers[] = {
-    &hp_capture_reader,        &hp_chrome_reader, /* after other JSON */
+    &hp_capture_reader,
+#if HILPROF_A2A3
+    &hp_a2a3_reader,
+#endif
+    &hp_chrome_reader, /* after other JSON */
     &hp_ascend_kernels_reader, &hp_span_table_reader, &hp_plain_table_reader,
 };
 
@@ -35,7 +43,11 @@ static const hp_reader *recognize(hp_input *input, hp_error *error) {
 }
 
 hp_trace *hp_trace_open(const char *path, hp_error *error) {
+#if HILPROF_A2A3
+    hp_input *input = hp_a2a3_open_input(path, error);
+#else
     hp_input *input = hp_input_open(path, error);
+#endif
     if (!input)
         return NULL;
     const hp_reader *reader = recognize(input, error);

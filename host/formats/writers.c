@@ -3,9 +3,15 @@
 #include <stdio.h>
 #include <string.h>
 
+#if HILPROF_A2A3
+#include "host/formats/a2a3/a2a3.h"
+#endif
+
 static const hp_writer *const writers[] = {
-    &hp_chrome_writer,
-    &hp_csv_writer,
+    &hp_chrome_writer, &hp_csv_writer,
+#if HILPROF_A2A3
+    &hp_a2a3_writer,   &hp_a2a3_v0_writer, &hp_a2a3_v1_writer, &hp_a2a3_v2_writer,
+#endif
 };
 
 const hp_writer *hp_writer_find(const char *name, hp_error *error) {

@@ -105,6 +105,18 @@ typedef struct {
     bool (*edge)(void *context, const hp_trace_edge *edge, hp_error *error);
 } hp_visitor;
 
+/* An envelope's attribute, where a source knows it: how many ticks before the envelope's end the
+ * task was handed to the schedulers. */
+#define HP_HANDOFF_KEY "handoff_ticks"
+
+/* The span's integer attribute with that key, or NULL. */
+static inline const hp_attribute *hp_span_integer(const hp_span *span, hp_text key) {
+    for (uint32_t i = 0; i < span->attribute_count; i++)
+        if (span->attributes[i].key == key && span->attributes[i].type == HP_VALUE_INTEGER)
+            return &span->attributes[i];
+    return NULL;
+}
+
 /* A span with every optional part absent. */
 static inline hp_span hp_span_make(hp_span_kind kind, uint32_t lane, uint32_t clock, hp_text name) {
     return (hp_span){

@@ -62,6 +62,28 @@ bool hp_store_load(hp_store *store, hp_trace *trace, hp_error *error) {
                          error);
 }
 
+static int compare_edges(const void *left, const void *right) {
+    const hp_trace_edge *a = left;
+    const hp_trace_edge *b = right;
+    if (a->device != b->device)
+        return a->device < b->device ? -1 : 1;
+    if (a->from != b->from)
+        return a->from < b->from ? -1 : 1;
+    return (a->to > b->to) - (a->to < b->to);
+}
+
+void hp_store_merge_edges(hp_store *store) {
+    hp_trace_edge *edges = store->edges.items;
+    if (store->edges.count == 0)
+        return;
+    qsort(edges, store->edges.count, sizeof *edges, compare_edges);
+    size_t kept = 1;
+    for (size_t i = 1; i < store->edges.count; i++)
+        if (compare_edges(&edges[kept - 1], &edges[i]) != 0)
+            edges[kept++] = edges[i];
+    store->edges.count = kept;
+}
+
 bool hp_store_emit(const hp_store *store, hp_trace *trace, hp_error *error) {
     bool ok = true;
     for (size_t i = 0; ok && i < store->tasks.count; i++)

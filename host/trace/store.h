@@ -26,6 +26,9 @@ bool hp_store_load(hp_store *store, hp_trace *trace, hp_error *error);
 /* Adds a copy of the span and of its attributes. */
 bool hp_store_add_span(hp_store *store, const hp_span *span, hp_error *error);
 
+/* Sorts the edges by device, `from` and `to`, and drops repeats. */
+void hp_store_merge_edges(hp_store *store);
+
 /* For a reader that keeps its items here: emits the tasks, edges, spans and points. */
 bool hp_store_emit(const hp_store *store, hp_trace *trace, hp_error *error);
 

@@ -1,0 +1,62 @@
+#include "host/formats/a2a3/folder.h"
+
+#include <dirent.h>
+#include <fnmatch.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "host/formats/a2a3/a2a3.h"
+
+#define PACKED "?(.gz|.xz|.zst)"
+
+static const char *const patterns[] = {
+    [HP_A2A3_CAPTURE_FILE] =
+        "@(chip_swimlane_records|l2_swimlane_records|l2_perf_records|perf_swimlane)*.json" PACKED,
+    [HP_A2A3_DEPS_FILE] = "deps.json" PACKED,
+    [HP_A2A3_NAME_MAP_FILE] = "name_map*.json" PACKED,
+};
+
+void hp_a2a3_find(const char *folder, hp_a2a3_file_kind kind, hp_a2a3_files *files) {
+    struct dirent **entries = NULL;
+    int count = scandir(*folder ? folder : ".", &entries, NULL, alphasort);
+    const char *slash = *folder && folder[strlen(folder) - 1] != '/' ? "/" : "";
+    const char *last = NULL;
+    files->count = 0;
+    for (int i = 0; i < count; i++) {
+        const char *name = entries[i]->d_name;
+        if (fnmatch(patterns[kind], name, FNM_EXTMATCH | FNM_CASEFOLD) != 0 ||
+            (last && strncmp(name, last, strlen(last)) == 0))
+            continue;
+        last = name;
+        if (++files->count == 1)
+            (void)snprintf(files->path, sizeof files->path, "%s%s%s", folder, slash, name);
+        if (files->count == 2)
+            (void)snprintf(files->other, sizeof files->other, "%s", name);
+    }
+    for (int i = 0; i < count; i++)
+        free(entries[i]);
+    free(entries);
+}
+
+void hp_a2a3_find_beside(const char *path, hp_a2a3_file_kind kind, hp_a2a3_files *files) {
+    struct stat status;
+    files->count = 0;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return;
+    const char *slash = strrchr(path, '/');
+    char folder[PATH_MAX];
+    (void)snprintf(folder, sizeof folder, "%.*s", slash ? (int)(slash + 1 - path) : 0, path);
+    hp_a2a3_find(folder, kind, files);
+}
+
+hp_input *hp_a2a3_open_input(const char *path, hp_error *error) {
+    hp_a2a3_files captures = {0};
+    if (*path && strcmp(path, "-") != 0)
+        hp_a2a3_find(path, HP_A2A3_CAPTURE_FILE, &captures);
+    if (captures.count <= 1)
+        return hp_input_open(captures.count == 1 ? captures.path : path, error);
+    (void)hp_fail(error, "%s: the folder has %zu captures, such as %s and %s; name one of them",
+                  path, captures.count, strrchr(captures.path, '/') + 1, captures.other);
+    return NULL;
+}
