@@ -5,6 +5,7 @@
 #include "agent/cli.h"
 
 extern const hp_command hp_record_command;
+extern const hp_command hp_sim_command;
 extern const hp_command hp_boards_command;
 extern const hp_command hp_info_command;
 extern const hp_command hp_stats_command;

@@ -66,5 +66,6 @@ hp_link_opener hp_tcp_open;
 hp_link_opener hp_exec_open;
 hp_link_opener hp_file_open;
 hp_link_opener hp_board_open;
+hp_link_opener hp_sim_open;
 
 #endif

@@ -15,6 +15,9 @@ static const struct {
     {"tcp", "tcp:HOST:PORT", hp_tcp_open},
     {"exec", "exec:COMMAND", hp_exec_open},
     {"file", "file:PATH", hp_file_open},
+#if HILPROF_A2A3
+    {"sim", "sim:WORKLOAD", hp_sim_open},
+#endif
 };
 
 hp_link *hp_link_open(const char *text, const hp_link_options *options, hp_error *error) {
