@@ -2,6 +2,11 @@
 
 #include <pb_encode.h>
 
+#include "ports/port.h"
+
+#ifdef HP_PORT_CRC
+#define crc_of hp_port_crc
+#else
 /* The table of zlib's CRC-32 is linear in the index's bits, so eight entries generate it. */
 #define CRC_BIT(n, bit, entry) ((n) >> (bit)&1 ? (entry) : 0U)
 #define CRC_1(n)                                                                                   \
@@ -30,6 +35,7 @@ static uint32_t crc_of(const uint8_t *bytes, size_t size) {
         crc = crc_step(crc ^ *bytes++);
     return ~crc;
 }
+#endif
 
 static uint8_t head_check(const uint8_t *frame) {
     return (uint8_t) ~(frame[1] + frame[2] + frame[3]);

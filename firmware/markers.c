@@ -15,8 +15,16 @@ void hp_lane_use(hp_lane *lane) {
     current[hp_port_core()] = lane ? lane : NO_LANE;
 }
 
-hp_lane *hp_current_lane(void) {
+__attribute__((always_inline)) static inline hp_lane *current_lane(void) {
+#ifdef HP_PORT_ADOPTS
+    if (current[hp_port_core()] == NO_LANE && HP_ACQUIRE(hp_port_adopt))
+        hp_port_adopt();
+#endif
     return current[hp_port_core()];
+}
+
+hp_lane *hp_current_lane(void) {
+    return current_lane();
 }
 
 /* Returns where free slots end, having wrapped if that may help to find `wanted` of them. One slot
@@ -122,7 +130,7 @@ void hp_put_(uint32_t word, hp_lane *lane) {
 }
 
 void hp_put_current_(uint32_t word) {
-    put(word, current[hp_port_core()]);
+    put(word, current_lane());
 }
 
 void hp_put_values_(hp_lane *lane, uint32_t word, const uint32_t *values) {

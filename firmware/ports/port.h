@@ -8,7 +8,9 @@
  *   HP_PORT_PARALLEL              1 if a marker and the pump can run at the same instant
  *   HP_PORT_PER_THREAD            the storage class of the current lane
  *
- * It may also define HP_PORT_STORES and hp_port_store(), the quick path of markers.c in assembly.
+ * It may also define HP_PORT_STORES and hp_port_store(), the quick path of markers.c in assembly;
+ * HP_PORT_CRC and hp_port_crc(bytes, size), a quicker way to zlib's CRC-32; and HP_PORT_ADOPTS and
+ * hp_port_adopt, which may give a lane to a marker's caller that has none.
  *
  * Name your own with -DHP_PORT='"my_port.h"'. */
 #ifndef HP_FIRMWARE_PORT_H

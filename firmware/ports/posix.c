@@ -6,19 +6,66 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <signal.h>
 #include <time.h>
 #include <unistd.h>
 
+#include "posix.h"
+
+void (*hp_port_adopt)(void);
+
+/* NTP changes the rate of the plain clock far faster than a crystal wanders. */
+#ifdef CLOCK_MONOTONIC_RAW
+#define STEADY_CLOCK CLOCK_MONOTONIC_RAW
+#else
+#define STEADY_CLOCK CLOCK_MONOTONIC
+#endif
+
 static uint64_t read_monotonic(void *context) {
     (void)context;
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(STEADY_CLOCK, &now);
     return (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec;
 }
 
 hp_counter hp_posix_counter(void) {
     return (hp_counter){.read = read_monotonic, .tick_hz = 1000000000};
+}
+
+enum {
+    CRC_STRIDE = 16
+};
+
+/* [n][byte] is what `byte` adds to the CRC when n more bytes follow it. */
+static uint32_t crc_tables[CRC_STRIDE][256];
+
+static void fill_crc_tables(void) {
+    for (uint32_t byte = 0; byte < 256; byte++) {
+        uint32_t crc = byte;
+        for (unsigned following = 0; following < CRC_STRIDE; following++) {
+            for (unsigned bit = 0; bit < 8; bit++)
+                crc = crc >> 1 ^ (crc & 1 ? 0xEDB88320U : 0);
+            crc_tables[following][byte] = crc;
+        }
+    }
+}
+
+/* A byte at a time, each look-up waits for the last, and that would be half of the pump's work. */
+uint32_t hp_port_crc(const uint8_t *bytes, size_t size) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, fill_crc_tables);
+    uint32_t crc = UINT32_MAX;
+    for (; size >= CRC_STRIDE; size -= CRC_STRIDE, bytes += CRC_STRIDE) {
+        uint32_t next = 0;
+#pragma GCC unroll 16
+        for (unsigned i = CRC_STRIDE; i-- > 0;)
+            next ^= crc_tables[CRC_STRIDE - 1 - i][bytes[i] ^ (i < 4 ? crc >> 8 * i & 0xFF : 0)];
+        crc = next;
+    }
+    while (size-- > 0)
+        crc = crc_tables[0][(crc ^ *bytes++) & 0xFF] ^ crc >> 8;
+    return ~crc;
 }
 
 static size_t read_stream(void *context, uint8_t *bytes, size_t capacity) {

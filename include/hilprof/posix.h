@@ -1,5 +1,5 @@
 /* A clock and a transport for a process. Each thread needs a lane of its own, and so does a signal
- * handler, since signals are not masked. */
+ * handler, since signals are not masked. A program that only wants zones uses host.h instead. */
 #ifndef HILPROF_POSIX_H
 #define HILPROF_POSIX_H
 
