@@ -22,15 +22,17 @@ static inline uint8_t *put_varint(uint8_t *out, uint32_t value) {
 }
 
 uint32_t hp_lane_backlog(const hp_lane *lane) {
+    if (!lane->tail)
+        return 0;
     ptrdiff_t ahead = HP_PEEK(lane->cursor) - lane->tail;
     return (uint32_t)(ahead >= 0 ? ahead : ahead + (lane->last - lane->first) + 1);
 }
 
 /* Moves past the ring's own records, to the next event or to `cursor`. */
 static hp_slot *pass_notes(hp_lane *lane, hp_slot *slot, const hp_slot *cursor) {
-    while (slot != cursor && hp_word_type(slot->word) >= HP_WRAP) {
-        if (hp_word_type(slot->word) == HP_WRAP) {
-            slot = lane->first;
+    while (slot != cursor && hp_word_type(slot->word) >= HP_SKIP) {
+        if (hp_word_type(slot->word) != HP_SYNC) {
+            slot = hp_word_type(slot->word) == HP_WRAP ? lane->first : slot + (hp_id)slot->word;
             continue;
         }
         lane->tail_epoch = slot[0].stamp;
@@ -109,7 +111,7 @@ static uint8_t *put_events(hp_lane *lane, hp_slot **from, const hp_slot *cursor,
             matching_end = HP_WORD_(HP_KERNEL_END_, word, 0);
             slot++;
         } else {
-            if (hp_word_type(word) == HP_SYNC ||
+            if (hp_word_type(word) >= HP_SKIP ||
                 (size_t)(last_start - out) < (size_t)hp_word_values(word) * VARINT_BYTES)
                 break;
             out = put_general(put_varint(out, delta << 1), lane, slot);

@@ -4,17 +4,47 @@
 #include "frame.h"
 #include "internal.h"
 
+/* Every request is a few 32-bit numbers. Reading them by tag saves the 2.5 KiB of flash that
+ * nanopb's table-driven decoder takes. */
+typedef struct {
+    uint32_t fields[5];
+    uint32_t present; /* a bit for each tag */
+} request;
+
+static bool decode(const uint8_t *frame, size_t size, request *message) {
+    pb_istream_t stream =
+        pb_istream_from_buffer(frame + HP_FRAME_HEAD, size - HP_FRAME_HEAD - HP_FRAME_TAIL);
+    pb_wire_type_t type = PB_WT_VARINT;
+    uint32_t tag = 0;
+    bool at_end = false;
+    while (pb_decode_tag(&stream, &type, &tag, &at_end)) {
+        bool known = tag < sizeof message->fields / sizeof *message->fields;
+        bool ok = known && type == PB_WT_VARINT ? pb_decode_varint32(&stream, &message->fields[tag])
+                  : known && type == PB_WT_32BIT ? pb_decode_fixed32(&stream, &message->fields[tag])
+                                                 : pb_skip_field(&stream, type);
+        if (!ok)
+            return false;
+        message->present |= known ? 1U << tag : 0;
+    }
+    return at_end;
+}
+
 static void set_level(hp_device *device, uint32_t level) {
     if (!device->ended)
         hp_set_level(device, level);
 }
 
-static void begin_session(hp_device *device, const hp_fw_Attach *attach) {
+static void begin_session(hp_device *device, uint32_t session, uint32_t nonce) {
     if (!device->ever_attached)
-        device->boot_id = (device->boot_id ^ attach->nonce) | 1;
+        device->boot_id = (device->boot_id ^ nonce) | 1;
     device->ever_attached = true;
-    device->session = attach->session;
+    device->session = session;
     for (hp_lane *lane = HP_ACQUIRE(device->lanes); lane; lane = HP_ACQUIRE(lane->next)) {
+        if (lane->flight) {
+            lane->flight->listen(lane);
+            lane->first_sequence = lane->sequence;
+            continue;
+        }
         /* A ring that overflowed with nobody listening holds only stale events. */
         if (hp_lane_untold_drops(lane) > 0)
             hp_lane_discard(lane);
@@ -22,68 +52,64 @@ static void begin_session(hp_device *device, const hp_fw_Attach *attach) {
     }
 }
 
-static void attach(hp_device *device, const hp_fw_Attach *message) {
-    bool is_new = message->session != device->session;
+static void attach(hp_device *device, const request *message) {
+    uint32_t session = message->fields[hp_fw_Attach_session_tag];
+    bool is_new = session != device->session;
+    if (session == 0)
+        return;
     if (is_new)
-        begin_session(device, message);
-    if (is_new && message->has_level)
-        set_level(device, message->level);
-    if (is_new || message->describe)
+        begin_session(device, session, message->fields[hp_fw_Attach_nonce_tag]);
+    if (is_new && message->present >> hp_fw_Attach_level_tag & 1)
+        set_level(device, message->fields[hp_fw_Attach_level_tag]);
+    if (is_new || message->fields[hp_fw_Attach_describe_tag])
         hp_describe_again(device);
     HP_POKE(device->attached, 1);
 }
 
-static void probe(hp_device *device, const hp_fw_Probe *message) {
+static void detach(hp_device *device) {
+    HP_POKE(device->attached, 0);
+    for (hp_lane *lane = HP_ACQUIRE(device->lanes); lane; lane = HP_ACQUIRE(lane->next)) {
+        lane->due_slots = 0;
+        if (lane->flight)
+            HP_RELEASE(lane->tail, NULL);
+    }
+}
+
+static void probe(hp_device *device, const request *message) {
+    /* A host that still probes may have missed the end of the run. */
+    if (device->told_totals > device->told_lanes)
+        device->told_totals = 0;
     hp_clock *clock = HP_ACQUIRE(device->clocks);
-    while (clock && clock->number != message->clock)
+    while (clock && clock->number != message->fields[hp_fw_Probe_clock_tag])
         clock = HP_ACQUIRE(clock->next);
     /* While another core may be stamping the last probe, its stamp could predate this one. */
-    if (!clock || !hp_attached(device) || HP_ACQUIRE(clock->probe_state) == HP_PROBE_WANTED)
+    if (!clock || !hp_attached(device) || device->recovered ||
+        HP_ACQUIRE(clock->probe_state) == HP_PROBE_WANTED)
         return;
-    clock->probe = message->probe;
-    clock->probe_hold_ticks = message->hold_ticks;
+    clock->probe = message->fields[hp_fw_Probe_probe_tag];
+    clock->probe_hold_ticks = message->fields[hp_fw_Probe_hold_ticks_tag];
     if (hp_clock_is_readable(clock)) {
         clock->probe_received = hp_clock_tick(clock);
         HP_RELEASE(clock->probe_state, HP_PROBE_STAMPED);
     } else {
         HP_RELEASE(clock->probe_state, HP_PROBE_WANTED);
     }
-    /* A host that still probes may have missed the end of the run. */
-    if (device->told_totals > device->told_lanes)
-        device->told_totals = 0;
 }
 
 static void obey(hp_device *device, const uint8_t *frame, size_t size) {
-    union {
-        hp_fw_Attach attach;
-        hp_fw_SetLevel set_level;
-        hp_fw_Probe probe;
-        hp_fw_Detach detach;
-    } message;
-    pb_istream_t stream =
-        pb_istream_from_buffer(frame + HP_FRAME_HEAD, size - HP_FRAME_HEAD - HP_FRAME_TAIL);
-    switch (frame[1]) {
-    case hp_fw_Kind_KIND_ATTACH:
-        if (pb_decode(&stream, hp_fw_Attach_fields, &message) && message.attach.session)
-            attach(device, &message.attach);
-        break;
-    case hp_fw_Kind_KIND_SET_LEVEL:
-        if (pb_decode(&stream, hp_fw_SetLevel_fields, &message))
-            set_level(device, message.set_level.level);
-        break;
-    case hp_fw_Kind_KIND_PROBE:
-        if (pb_decode(&stream, hp_fw_Probe_fields, &message))
-            probe(device, &message.probe);
-        break;
-    case hp_fw_Kind_KIND_DETACH:
-        if (pb_decode(&stream, hp_fw_Detach_fields, &message) &&
-            message.detach.session == device->session)
-            HP_POKE(device->attached, 0);
-        break;
-    default:
+    request message = {0};
+    if (frame[1] < hp_fw_Kind_KIND_ATTACH || !decode(frame, size, &message))
         return;
-    }
     device->heard_sweep = device->sweeps;
+    if (frame[1] == hp_fw_Kind_KIND_ATTACH)
+        attach(device, &message);
+    else if (frame[1] == hp_fw_Kind_KIND_SET_LEVEL)
+        set_level(device, message.fields[hp_fw_SetLevel_level_tag]);
+    else if (frame[1] == hp_fw_Kind_KIND_PROBE)
+        probe(device, &message);
+    else if (frame[1] == hp_fw_Kind_KIND_DETACH &&
+             message.fields[hp_fw_Detach_session_tag] == device->session)
+        detach(device);
 }
 
 bool hp_control_receive(hp_device *device, hp_channel_ *channel) {

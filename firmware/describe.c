@@ -28,10 +28,9 @@ static bool put_lane_text(pb_ostream_t *stream, const pb_field_t *field, void *c
     return put_text(stream, field, *text, LANE_TEXT_BYTES);
 }
 
-static size_t frame_of(hp_device *device, hp_fw_Kind kind, const pb_msgdesc_t *fields,
+static size_t frame_in(uint8_t *frame, hp_fw_Kind kind, const pb_msgdesc_t *fields,
                        const void *message) {
-    size_t size = hp_frame_encode(device->frame, sizeof device->frame, fields, message);
-    return hp_frame_seal(device->frame, kind, size);
+    return hp_frame_seal(frame, kind, hp_frame_encode(frame, HP_FRAME_BYTES_, fields, message));
 }
 
 static hp_lane *lane_at(const hp_device *device, uint32_t number) {
@@ -53,13 +52,14 @@ static size_t describe_device(hp_device *device, uint32_t level) {
         .lane_count = HP_ACQUIRE(device->lane_count),
         .name_count = HP_ACQUIRE(device->name_count),
         .earlier_hellos = device->hellos++,
+        .recovered = device->recovered,
     };
     device->told_level = level;
-    return frame_of(device, hp_fw_Kind_KIND_HELLO, hp_fw_Hello_fields, &hello);
+    return frame_in(device->frame, hp_fw_Kind_KIND_HELLO, hp_fw_Hello_fields, &hello);
 }
 
 static size_t describe_clock(hp_device *device, uint32_t number) {
-    const hp_clock *clock = HP_ACQUIRE(device->clocks);
+    hp_clock *clock = HP_ACQUIRE(device->clocks);
     while (clock->number != number)
         clock = HP_ACQUIRE(clock->next);
     const hp_fw_Clock message = {
@@ -68,8 +68,30 @@ static size_t describe_clock(hp_device *device, uint32_t number) {
         .tick_hz = clock->counter.tick_hz,
         .wander_ppb_per_s = clock->counter.wander_ppb_per_s,
         .stalled = clock->stalled,
+        .changed_unseen = clock->changed_unseen,
     };
-    return frame_of(device, hp_fw_Kind_KIND_CLOCK, hp_fw_Clock_fields, &message);
+    clock->told_changes = 0;
+    return frame_in(device->frame, hp_fw_Kind_KIND_CLOCK, hp_fw_Clock_fields, &message);
+}
+
+/* One entry is always left out: it is the one that another core may be replacing. */
+static size_t describe_change(hp_device *device, hp_clock *clock) {
+    for (uint32_t count = 0; (count = HP_ACQUIRE(clock->change_count)) != clock->told_changes;) {
+        if (count - clock->told_changes >= HP_CHANGES_)
+            clock->told_changes = count - (HP_CHANGES_ - 1);
+        const struct hp_change_ *change = &clock->changes[clock->told_changes % HP_CHANGES_];
+        const hp_fw_ClockChange message = {
+            device->boot_id, clock->number, clock->told_changes, change->ticks,
+            change->tick_hz, change->slept, change->slept_ns,
+        };
+        hp_port_fence();
+        if (HP_ACQUIRE(clock->change_count) - clock->told_changes < HP_CHANGES_) {
+            clock->told_changes++;
+            return frame_in(device->frame, hp_fw_Kind_KIND_CLOCK_CHANGE, hp_fw_ClockChange_fields,
+                            &message);
+        }
+    }
+    return 0;
 }
 
 static size_t describe_lane(hp_device *device, const hp_lane *lane) {
@@ -84,19 +106,20 @@ static size_t describe_lane(hp_device *device, const hp_lane *lane) {
         /* A host may join a one-way stream anywhere. */
         .first_sequence = device->session ? lane->first_sequence : lane->sequence,
     };
-    return frame_of(device, hp_fw_Kind_KIND_LANE, hp_fw_Lane_fields, &message);
+    return frame_in(device->frame, hp_fw_Kind_KIND_LANE, hp_fw_Lane_fields, &message);
 }
 
-static size_t describe_name(hp_device *device, uint32_t index) {
-    const hp_name *name = &device->names[index];
+static size_t describe_name(uint8_t *frame, uint32_t boot_id, const hp_name *names,
+                            uint32_t index) {
+    const hp_name *name = &names[index];
     const hp_fw_Name message = {
-        .boot_id = device->boot_id,
+        .boot_id = boot_id,
         .index = index,
         .space = (hp_fw_Name_Space)name->space,
         .id = name->id,
         .text = {{.encode = put_name}, (void *)name->text},
     };
-    return frame_of(device, hp_fw_Kind_KIND_NAME, hp_fw_Name_fields, &message);
+    return frame_in(frame, hp_fw_Kind_KIND_NAME, hp_fw_Name_fields, &message);
 }
 
 size_t hp_describe_next(hp_device *device) {
@@ -110,8 +133,28 @@ size_t hp_describe_next(hp_device *device) {
     if (device->told_lanes < lanes)
         return describe_lane(device, lane_at(device, device->told_lanes++));
     if (device->told_names < HP_ACQUIRE(device->name_count))
-        return describe_name(device, device->told_names++);
-    return 0;
+        return describe_name(device->frame, device->boot_id, device->names, device->told_names++);
+    size_t size = 0;
+    for (hp_clock *clock = HP_ACQUIRE(device->clocks); clock && !size;
+         clock = HP_ACQUIRE(clock->next))
+        size = describe_change(device, clock);
+    return size;
+}
+
+/* The frames themselves are kept, so that a dump needs no format of its own for names. */
+bool hp_keep_names(hp_device *device, void *memory, size_t size) {
+    uint8_t frame[HP_FRAME_BYTES_];
+    uint8_t *out = memory;
+    for (uint32_t i = 0; i <= device->name_count; i++) {
+        const hp_fw_Hello hello = {.device = {{.encode = put_name}, (void *)device->name}};
+        size_t used = i == 0 ? frame_in(frame, hp_fw_Kind_KIND_HELLO, hp_fw_Hello_fields, &hello)
+                             : describe_name(frame, 0, device->names, i - 1);
+        if (used > size)
+            return false;
+        for (size_t at = 0; at < used; at++, size--)
+            *out++ = frame[at];
+    }
+    return true;
 }
 
 size_t hp_describe_totals(hp_device *device) {
@@ -129,5 +172,5 @@ size_t hp_describe_totals(hp_device *device) {
     }
     /* One past the count marks "all told", even for a device with no lanes. */
     device->told_totals += device->told_totals == end.lane_count;
-    return frame_of(device, hp_fw_Kind_KIND_END, hp_fw_End_fields, &end);
+    return frame_in(device->frame, hp_fw_Kind_KIND_END, hp_fw_End_fields, &end);
 }

@@ -7,8 +7,9 @@
 
 /* ---- The ring. Markers write at `cursor` and the pump reads at `tail`; it is empty when they are
  * equal. A record is a slot of stamp and word, then its values, two to a slot, and never straddles
- * the end. Two records are the ring's own: */
+ * the end. Three records are the ring's own: */
 enum {
+    HP_SKIP = 253, /* go on as many slots further as the id says */
     HP_WRAP = 254, /* go on at the first slot */
     HP_SYNC = 255, /* the stamp is the epoch; the values are the lane's `dropped` and `pauses` */
     HP_SYNC_SLOTS = 2,
@@ -42,6 +43,26 @@ static inline void hp_lane_close(hp_lane *lane) {
     HP_RELEASE(lane->limit, lane->first);
 }
 
+/* ---- setup.c: the two halves of hp_lane_init() */
+
+bool hp_lane_prepare(hp_lane *lane, const hp_lane_config *config);
+void hp_lane_link(hp_lane *lane);
+
+/* ---- flight.c */
+
+struct hp_flight_ {
+    /* Returns where free slots end, having moved the cursor if fewer than `wanted` were left. */
+    hp_slot *(*find_room)(hp_lane *lane, uint32_t wanted);
+
+    /* For the pump: gives the lane a tail, at its oldest events. */
+    void (*listen)(hp_lane *lane);
+
+    void (*note_clock_change)(hp_lane *lane);
+};
+
+/* Makes a prepared lane an empty overwriting one. */
+void hp_flight_begin(hp_lane *lane);
+
 /* ---- clock.c */
 
 enum {
@@ -55,6 +76,11 @@ uint64_t hp_clock_now(hp_clock *clock);
 
 /* Does what hp_tick() does, and returns the time. */
 uint64_t hp_clock_tick(hp_clock *clock);
+
+/* About 10 ms. The 64-bit division routine would take 700 bytes of flash. */
+static inline uint32_t hp_sweep_ticks(uint64_t tick_hz) {
+    return tick_hz > UINT32_MAX ? (uint32_t)(tick_hz >> 7) : (uint32_t)tick_hz / 100;
+}
 
 static inline bool hp_clock_is_readable(const hp_clock *clock) {
     return !clock->counter.per_core || clock->core == hp_port_core();

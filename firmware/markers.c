@@ -42,9 +42,8 @@ static hp_slot *find_room(hp_lane *lane, uint32_t wanted) {
 
 static void write_record(hp_lane *lane, hp_slot *slot, uint32_t stamp, uint32_t word,
                          const uint32_t *values) {
-    slot->stamp = stamp;
-    slot->word = word;
-    slot++;
+    hp_slot *head = slot++;
+    head->stamp = stamp;
     for (unsigned left = hp_word_values(word); left > 0; slot++) {
         slot->stamp = *values++;
         if (--left > 0) {
@@ -52,6 +51,9 @@ static void write_record(hp_lane *lane, hp_slot *slot, uint32_t stamp, uint32_t 
             left--;
         }
     }
+    /* Last, so that a dump never shows part of a record. */
+    __atomic_signal_fence(__ATOMIC_RELEASE);
+    head->word = word;
     HP_RELEASE(lane->cursor, slot);
 }
 
@@ -66,7 +68,7 @@ static bool try_store(hp_lane *lane, uint32_t word, const uint32_t *values, uint
     uint64_t now = hp_clock_now(lane->clock);
     uint32_t epoch = (uint32_t)(now >> HP_EPOCH_SHIFT);
     uint32_t wanted = HP_SYNC_SLOTS + hp_word_slots(word) + spare;
-    hp_slot *end = find_room(lane, wanted);
+    hp_slot *end = lane->flight ? lane->flight->find_room(lane, wanted) : find_room(lane, wanted);
     uint32_t room = (uint32_t)(end - lane->cursor);
     bool opens = room >= wanted && room > lane->reserve && lane->clock->direct;
     HP_POKE(lane->limit, opens ? end - lane->reserve : lane->first);

@@ -12,8 +12,11 @@ enum {
 };
 
 static void make_all_due(hp_device *device) {
-    for (hp_lane *lane = HP_ACQUIRE(device->lanes); lane; lane = HP_ACQUIRE(lane->next))
-        lane->due_slots = hp_lane_backlog(lane) + (hp_lane_untold_drops(lane) > 0);
+    for (hp_lane *lane = HP_ACQUIRE(device->lanes); lane; lane = HP_ACQUIRE(lane->next)) {
+        if (!lane->tail && hp_attached(device))
+            lane->flight->listen(lane);
+        lane->due_slots = lane->tail ? hp_lane_backlog(lane) + (hp_lane_untold_drops(lane) > 0) : 0;
+    }
 }
 
 /* Ticks every clock that this core can read. True if a sweep is due by the first of them. */
@@ -25,7 +28,7 @@ static bool keep_time(hp_device *device) {
             continue;
         uint64_t now = hp_clock_tick(clock);
         if (first && (now >= clock->next_sweep || clock->stalled)) {
-            clock->next_sweep = now + clock->sweep_ticks;
+            clock->next_sweep = now + HP_PEEK(clock->sweep_ticks);
             due = true;
         }
         first = false;

@@ -2,10 +2,6 @@
  * it is linked, so the pump reads them with no lock. */
 #include "internal.h"
 
-enum {
-    SWEEPS_PER_S = 100
-};
-
 /* `hilprof record --virtual-time` finds this in the firmware file by its mark and sets `streams`
  * and `level` in a copy. The run then takes no input from the host, whose timing would differ from
  * one run to the next. docs/wire.md fixes the layout. */
@@ -27,7 +23,7 @@ void hp_device_init(hp_device *device, const hp_config *config) {
         .name_count = (uint32_t)config->name_count,
         .idle = config->idle,
         .level = allowed(preset.level),
-        .attached = preset.streams || !config->transport.read,
+        .attached = config->transport.write && (preset.streams || !config->transport.read),
         .boot_id = config->boot_id,
         .events.transport = config->transport,
         .probes.transport = config->probe_transport,
@@ -48,9 +44,7 @@ bool hp_clock_init(hp_clock *clock, hp_device *device, const hp_counter *counter
         .stalled = !hp_counter_ticks(counter),
         .number = (uint8_t)device->clock_count,
         .core = (uint8_t)hp_port_core(),
-        /* 32-bit division, as the 64-bit routine would take 700 bytes of flash. */
-        .sweep_ticks = counter->tick_hz > UINT32_MAX ? counter->tick_hz >> 7
-                                                     : (uint32_t)counter->tick_hz / SWEEPS_PER_S,
+        .sweep_ticks = hp_sweep_ticks(counter->tick_hz),
     };
     /* Counting wraps writes to the clock, which only masking protects. */
     clock->counter.per_core |= !direct && counter->period != 0;
@@ -65,9 +59,10 @@ bool hp_clock_init(hp_clock *clock, hp_device *device, const hp_counter *counter
     return !clock->stalled;
 }
 
-bool hp_lane_init(hp_lane *lane, const hp_lane_config *config) {
+bool hp_lane_prepare(hp_lane *lane, const hp_lane_config *config) {
     *lane = (hp_lane){0};
-    if (!config->clock || !config->slots || config->slot_count < HP_MIN_SLOTS)
+    size_t least = config->when_full == HP_FULL_OVERWRITE ? HP_MIN_OVERWRITE_SLOTS : HP_MIN_SLOTS;
+    if (!config->clock || !config->slots || config->slot_count < least)
         return false;
     hp_device *device = config->clock->device;
     if (!device || device->lane_count > UINT16_MAX)
@@ -84,17 +79,35 @@ bool hp_lane_init(hp_lane *lane, const hp_lane_config *config) {
         lane->wait = hp_pump_for_lane;
         lane->reserve = (uint32_t)(config->slot_count / 4);
     }
+    return true;
+}
 
+void hp_lane_link(hp_lane *lane) {
+    hp_device *device = lane->clock->device;
     hp_lane **end = &device->lanes;
     while (*end)
         end = &(*end)->next;
     HP_RELEASE(*end, lane);
     HP_RELEASE(device->lane_count, device->lane_count + 1);
-    HP_POKE(lane->level, (uint8_t)HP_ACQUIRE(device->level));
+}
+
+bool hp_lane_init(hp_lane *lane, const hp_lane_config *config) {
+    if (!hp_lane_prepare(lane, config))
+        return false;
+    hp_device *device = lane->clock->device;
+    if (config->when_full == HP_FULL_OVERWRITE) {
+        hp_flight_begin(lane);
+        lane->tail = hp_attached(device) ? lane->first : NULL;
+    }
+    hp_lane_link(lane);
+    if (!device->recovered)
+        HP_POKE(lane->level, (uint8_t)HP_ACQUIRE(device->level));
     return true;
 }
 
 void hp_set_level(hp_device *device, unsigned level) {
+    if (device->recovered)
+        return;
     level = allowed(level);
     HP_RELEASE(device->level, level);
     for (hp_lane *lane = HP_ACQUIRE(device->lanes); lane; lane = HP_ACQUIRE(lane->next)) {

@@ -12,6 +12,9 @@ PB_BIND(hp_fw_Hello, hp_fw_Hello, AUTO)
 PB_BIND(hp_fw_Clock, hp_fw_Clock, AUTO)
 
 
+PB_BIND(hp_fw_ClockChange, hp_fw_ClockChange, AUTO)
+
+
 PB_BIND(hp_fw_Lane, hp_fw_Lane, AUTO)
 
 

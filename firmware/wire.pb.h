@@ -28,6 +28,7 @@ typedef enum _hp_fw_Kind {
     hp_fw_Kind_KIND_BATCH = 5,
     hp_fw_Kind_KIND_PROBE_REPLY = 6,
     hp_fw_Kind_KIND_END = 7,
+    hp_fw_Kind_KIND_CLOCK_CHANGE = 8,
     hp_fw_Kind_KIND_ATTACH = 64,
     hp_fw_Kind_KIND_SET_LEVEL = 65,
     hp_fw_Kind_KIND_PROBE = 66,
@@ -77,6 +78,7 @@ typedef struct _hp_fw_Hello {
     uint32_t lane_count;
     uint32_t name_count;
     uint32_t earlier_hellos; /* in this boot; shows a reset when the boot id is 0 */
+    bool recovered; /* the events are from before the last reset, so no probe can align them */
 } hp_fw_Hello;
 
 typedef struct _hp_fw_Clock {
@@ -85,7 +87,19 @@ typedef struct _hp_fw_Clock {
     uint64_t tick_hz;
     uint32_t wander_ppb_per_s; /* 0: that of a crystal */
     bool stalled; /* the counter did not move when it was checked */
+    bool changed_unseen; /* its rate changed or it slept, and when is not known */
 } hp_fw_Clock;
+
+/* From `ticks` on, the counter runs at `tick_hz`. Clock.tick_hz is the rate before the first. */
+typedef struct _hp_fw_ClockChange {
+    uint32_t boot_id;
+    uint32_t clock;
+    uint32_t earlier_changes; /* shows when some were lost */
+    uint64_t ticks;
+    uint64_t tick_hz;
+    bool slept; /* the counter stood still just before `ticks` */
+    uint64_t slept_ns; /* 0 if the device does not know for how long */
+} hp_fw_ClockChange;
 
 typedef struct _hp_fw_Lane {
     uint32_t boot_id;
@@ -182,6 +196,7 @@ extern "C" {
 
 
 
+
 #define hp_fw_Name_space_ENUMTYPE hp_fw_Name_Space
 
 
@@ -193,8 +208,9 @@ extern "C" {
 
 
 /* Initializer values for message structs */
-#define hp_fw_Hello_init_default                 {0, 0, {{NULL}, NULL}, 0, 0, 0, 0, 0, 0, 0}
-#define hp_fw_Clock_init_default                 {0, 0, 0, 0, 0}
+#define hp_fw_Hello_init_default                 {0, 0, {{NULL}, NULL}, 0, 0, 0, 0, 0, 0, 0, 0}
+#define hp_fw_Clock_init_default                 {0, 0, 0, 0, 0, 0}
+#define hp_fw_ClockChange_init_default           {0, 0, 0, 0, 0, 0, 0}
 #define hp_fw_Lane_init_default                  {0, 0, 0, {{NULL}, NULL}, {{NULL}, NULL}, false, 0, 0}
 #define hp_fw_Name_init_default                  {0, 0, _hp_fw_Name_Space_MIN, 0, {{NULL}, NULL}}
 #define hp_fw_Batch_init_default                 {0, 0, 0, 0, 0, {{NULL}, NULL}}
@@ -204,8 +220,9 @@ extern "C" {
 #define hp_fw_SetLevel_init_default              {0}
 #define hp_fw_Probe_init_default                 {0, 0, 0}
 #define hp_fw_Detach_init_default                {0}
-#define hp_fw_Hello_init_zero                    {0, 0, {{NULL}, NULL}, 0, 0, 0, 0, 0, 0, 0}
-#define hp_fw_Clock_init_zero                    {0, 0, 0, 0, 0}
+#define hp_fw_Hello_init_zero                    {0, 0, {{NULL}, NULL}, 0, 0, 0, 0, 0, 0, 0, 0}
+#define hp_fw_Clock_init_zero                    {0, 0, 0, 0, 0, 0}
+#define hp_fw_ClockChange_init_zero              {0, 0, 0, 0, 0, 0, 0}
 #define hp_fw_Lane_init_zero                     {0, 0, 0, {{NULL}, NULL}, {{NULL}, NULL}, false, 0, 0}
 #define hp_fw_Name_init_zero                     {0, 0, _hp_fw_Name_Space_MIN, 0, {{NULL}, NULL}}
 #define hp_fw_Batch_init_zero                    {0, 0, 0, 0, 0, {{NULL}, NULL}}
@@ -227,11 +244,20 @@ extern "C" {
 #define hp_fw_Hello_lane_count_tag               8
 #define hp_fw_Hello_name_count_tag               9
 #define hp_fw_Hello_earlier_hellos_tag           10
+#define hp_fw_Hello_recovered_tag                11
 #define hp_fw_Clock_boot_id_tag                  1
 #define hp_fw_Clock_clock_tag                    2
 #define hp_fw_Clock_tick_hz_tag                  3
 #define hp_fw_Clock_wander_ppb_per_s_tag         4
 #define hp_fw_Clock_stalled_tag                  5
+#define hp_fw_Clock_changed_unseen_tag           6
+#define hp_fw_ClockChange_boot_id_tag            1
+#define hp_fw_ClockChange_clock_tag              2
+#define hp_fw_ClockChange_earlier_changes_tag    3
+#define hp_fw_ClockChange_ticks_tag              4
+#define hp_fw_ClockChange_tick_hz_tag            5
+#define hp_fw_ClockChange_slept_tag              6
+#define hp_fw_ClockChange_slept_ns_tag           7
 #define hp_fw_Lane_boot_id_tag                   1
 #define hp_fw_Lane_lane_tag                      2
 #define hp_fw_Lane_clock_tag                     3
@@ -280,7 +306,8 @@ X(a, STATIC,   SINGULAR, UINT32,   max_level,         6) \
 X(a, STATIC,   SINGULAR, UINT32,   clock_count,       7) \
 X(a, STATIC,   SINGULAR, UINT32,   lane_count,        8) \
 X(a, STATIC,   SINGULAR, UINT32,   name_count,        9) \
-X(a, STATIC,   SINGULAR, UINT32,   earlier_hellos,   10)
+X(a, STATIC,   SINGULAR, UINT32,   earlier_hellos,   10) \
+X(a, STATIC,   SINGULAR, BOOL,     recovered,        11)
 #define hp_fw_Hello_CALLBACK pb_default_field_callback
 #define hp_fw_Hello_DEFAULT NULL
 
@@ -289,9 +316,21 @@ X(a, STATIC,   SINGULAR, FIXED32,  boot_id,           1) \
 X(a, STATIC,   SINGULAR, UINT32,   clock,             2) \
 X(a, STATIC,   SINGULAR, UINT64,   tick_hz,           3) \
 X(a, STATIC,   SINGULAR, UINT32,   wander_ppb_per_s,   4) \
-X(a, STATIC,   SINGULAR, BOOL,     stalled,           5)
+X(a, STATIC,   SINGULAR, BOOL,     stalled,           5) \
+X(a, STATIC,   SINGULAR, BOOL,     changed_unseen,    6)
 #define hp_fw_Clock_CALLBACK NULL
 #define hp_fw_Clock_DEFAULT NULL
+
+#define hp_fw_ClockChange_FIELDLIST(X, a) \
+X(a, STATIC,   SINGULAR, FIXED32,  boot_id,           1) \
+X(a, STATIC,   SINGULAR, UINT32,   clock,             2) \
+X(a, STATIC,   SINGULAR, UINT32,   earlier_changes,   3) \
+X(a, STATIC,   SINGULAR, UINT64,   ticks,             4) \
+X(a, STATIC,   SINGULAR, UINT64,   tick_hz,           5) \
+X(a, STATIC,   SINGULAR, BOOL,     slept,             6) \
+X(a, STATIC,   SINGULAR, UINT64,   slept_ns,          7)
+#define hp_fw_ClockChange_CALLBACK NULL
+#define hp_fw_ClockChange_DEFAULT NULL
 
 #define hp_fw_Lane_FIELDLIST(X, a) \
 X(a, STATIC,   SINGULAR, FIXED32,  boot_id,           1) \
@@ -367,6 +406,7 @@ X(a, STATIC,   SINGULAR, FIXED32,  session,           1)
 
 extern const pb_msgdesc_t hp_fw_Hello_msg;
 extern const pb_msgdesc_t hp_fw_Clock_msg;
+extern const pb_msgdesc_t hp_fw_ClockChange_msg;
 extern const pb_msgdesc_t hp_fw_Lane_msg;
 extern const pb_msgdesc_t hp_fw_Name_msg;
 extern const pb_msgdesc_t hp_fw_Batch_msg;
@@ -380,6 +420,7 @@ extern const pb_msgdesc_t hp_fw_Detach_msg;
 /* Defines for backwards compatibility with code written before nanopb-0.4.0 */
 #define hp_fw_Hello_fields &hp_fw_Hello_msg
 #define hp_fw_Clock_fields &hp_fw_Clock_msg
+#define hp_fw_ClockChange_fields &hp_fw_ClockChange_msg
 #define hp_fw_Lane_fields &hp_fw_Lane_msg
 #define hp_fw_Name_fields &hp_fw_Name_msg
 #define hp_fw_Batch_fields &hp_fw_Batch_msg
@@ -396,7 +437,8 @@ extern const pb_msgdesc_t hp_fw_Detach_msg;
 /* hp_fw_Name_size depends on runtime parameters */
 /* hp_fw_Batch_size depends on runtime parameters */
 #define hp_fw_Attach_size                        18
-#define hp_fw_Clock_size                         30
+#define hp_fw_ClockChange_size                   52
+#define hp_fw_Clock_size                         32
 #define hp_fw_Detach_size                        5
 #define hp_fw_End_size                           193
 #define hp_fw_ProbeReply_size                    34
@@ -409,6 +451,7 @@ extern const pb_msgdesc_t hp_fw_Detach_msg;
 #define hilprof_wire_Event hp_fw_Event
 #define hilprof_wire_Hello hp_fw_Hello
 #define hilprof_wire_Clock hp_fw_Clock
+#define hilprof_wire_ClockChange hp_fw_ClockChange
 #define hilprof_wire_Lane hp_fw_Lane
 #define hilprof_wire_Name hp_fw_Name
 #define hilprof_wire_Name_Space hp_fw_Name_Space

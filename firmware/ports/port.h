@@ -52,6 +52,15 @@
 #define HP_RELEASE(place, value) (__atomic_signal_fence(__ATOMIC_RELEASE), HP_POKE(place, value))
 #endif
 
+/* Keeps a store before it ahead of a load after it. */
+static inline void hp_port_fence(void) {
+#if HP_PORT_PARALLEL && !defined(__SANITIZE_THREAD__)
+    __atomic_thread_fence(__ATOMIC_SEQ_CST);
+#else
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+#endif
+}
+
 /* Sets *flag and says whether it was clear. */
 static inline bool hp_port_claim(uint32_t *flag) {
 #if HP_PORT_PARALLEL

@@ -15,6 +15,7 @@ struct hp_input {
     HP_VEC(uint8_t) buffer;
     size_t start; /* of the unread bytes */
     uint64_t offset;
+    bool decodes_text;
     char path[];
 };
 
@@ -44,9 +45,12 @@ bool hp_input_push(hp_input **input, const hp_input_layer *layer, void *state, h
 }
 
 hp_input *hp_input_open(const char *path, hp_error *error) {
-    hp_input *input = hp_input_open_file(path, error);
-    if (input && hp_input_decompress(&input, error) && hp_input_decode_text(&input, error))
+    hp_input *bytes = hp_input_open_binary(path, error);
+    hp_input *input = bytes;
+    if (input && hp_input_decode_text(&input, error)) {
+        input->decodes_text = input != bytes;
         return input;
+    }
     hp_input_close(input);
     return NULL;
 }
@@ -57,6 +61,16 @@ hp_input *hp_input_open_binary(const char *path, hp_error *error) {
         return input;
     hp_input_close(input);
     return NULL;
+}
+
+bool hp_input_restart_as_binary(hp_input **input, hp_error *error) {
+    hp_input *top = *input;
+    if (top->decodes_text) {
+        *input = top->below;
+        top->below = NULL;
+        hp_input_close(top);
+    }
+    return hp_input_rewind(*input, error);
 }
 
 void hp_input_close(hp_input *input) {

@@ -20,6 +20,9 @@ hp_input *hp_input_open(const char *path, hp_error *error);
 /* The same, but the bytes are never taken for text. */
 hp_input *hp_input_open_binary(const char *path, hp_error *error);
 
+/* Goes back to the start, and from then on gives the bytes as hp_input_open_binary() would. */
+bool hp_input_restart_as_binary(hp_input **input, hp_error *error);
+
 void hp_input_close(hp_input *input);
 
 /* The name for messages. */

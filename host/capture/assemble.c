@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "host/capture/join.h"
+#include "host/clock/ticks.h"
 
 enum {
     MAX_DEPTH = 1024,
@@ -20,6 +21,8 @@ typedef struct {
 typedef struct {
     uint32_t lane; /* in the trace */
     uint32_t clock;
+    const hp_timebase *timebase; /* or NULL */
+    uint32_t era;
     HP_VEC(open_span) stack; /* entries from `depth` up only keep their storage */
     size_t depth;
     int64_t last_ticks;
@@ -68,9 +71,13 @@ hp_assembler *hp_assembler_create(hp_trace *trace, const hp_catalog_source *sour
     self->boot = &source->stream.boots.items[boot];
     self->device = source->device;
     for (size_t i = 0; i < self->lanes.count; i++) {
-        self->lanes.items[i].lane = places->lanes.items[i];
-        self->lanes.items[i].clock = places->lane_clocks.items[i];
-        self->lanes.items[i].last_ticks = HP_NO_TIME;
+        lane_state *lane = &self->lanes.items[i];
+        *lane = (lane_state){.lane = places->lanes.items[i], .last_ticks = HP_NO_TIME};
+        if (lane->lane == HP_NONE)
+            continue;
+        const hp_clock_place *clock = &places->clocks.items[self->boot->lanes.items[i].clock];
+        lane->clock = clock->index;
+        lane->timebase = clock->timebase.stretches.count ? &clock->timebase : NULL;
     }
     return self;
 }
@@ -243,6 +250,9 @@ static bool emit_timed(hp_assembler *self, hp_span *span, const hp_event *event,
     span->start = hp_event_began(event);
     span->end = event->ticks;
     span->duration = span->end - span->start;
+    span->cut = event->began_in_doubt;
+    if (span->cut)
+        span->start = span->duration = HP_NO_TIME;
     return span->name != HP_NONE && hp_trace_emit_span(self->trace, span, error);
 }
 
@@ -357,6 +367,24 @@ static bool take_event(hp_assembler *self, lane_state *lane, const hp_event *eve
     }
 }
 
+/* Puts the event on its clock's steady scale, and cuts what cannot be measured up to it. */
+static bool make_steady(hp_assembler *self, lane_state *lane, hp_event *event, hp_error *error) {
+    hp_steady_time time = hp_timebase_at(lane->timebase, event->ticks);
+    hp_steady_time began = hp_timebase_at(lane->timebase, hp_event_began(event));
+    bool is_total = event->type == hp_wire_Event_EVENT_STEP_TOTAL;
+    if (is_total || hp_event_has_length(event)) {
+        int64_t ns = is_total ? hp_ticks_to_ns((int64_t)hp_event_wide(event, 0), time.tick_hz)
+                              : time.ns - began.ns;
+        event->values[0] = (uint32_t)ns;
+        event->values[1] = (uint32_t)(ns >> 32);
+    }
+    event->ticks = time.ns;
+    event->began_in_doubt = !time.known || began.era != time.era;
+    bool pairs = time.known && time.era == lane->era;
+    lane->era = time.era;
+    return pairs || cut_down_to(self, lane, 0, error);
+}
+
 static bool emit_loss(hp_assembler *self, lane_state *lane, uint64_t lost, hp_error *error) {
     if (lost == 0 || lane->last_ticks == HP_NO_TIME)
         return true;
@@ -379,12 +407,14 @@ bool hp_assembler_take(hp_assembler *assembler, const hp_batch *batch, hp_error 
     lane_state *lane = &assembler->lanes.items[batch->lane];
     hp_events events = batch->events;
     if (events.at != events.end)
-        lane->last_ticks = events.ticks;
+        lane->last_ticks =
+            lane->timebase ? hp_timebase_at(lane->timebase, events.ticks).ns : events.ticks;
     if ((batch->broken && !cut_down_to(assembler, lane, 0, error)) ||
         !emit_loss(assembler, lane, batch->lost_before, error))
         return false;
-    for (hp_event event; hp_events_next(&events, &event); lane->last_ticks = event.ticks)
-        if (!take_event(assembler, lane, &event, error))
+    for (hp_event event = {0}; hp_events_next(&events, &event); lane->last_ticks = event.ticks)
+        if ((lane->timebase && !make_steady(assembler, lane, &event, error)) ||
+            !take_event(assembler, lane, &event, error))
             return false;
     return true;
 }

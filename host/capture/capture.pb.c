@@ -9,6 +9,9 @@
 PB_BIND(hp_stored_Source, hp_stored_Source, 2)
 
 
+PB_BIND(hp_stored_LinkState, hp_stored_LinkState, AUTO)
+
+
 PB_BIND(hp_stored_Probe, hp_stored_Probe, AUTO)
 
 

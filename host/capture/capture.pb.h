@@ -16,7 +16,8 @@ typedef enum _hp_stored_Record {
     hp_stored_Record_RECORD_SOURCE = 128,
     hp_stored_Record_RECORD_PROBE = 129,
     hp_stored_Record_RECORD_HEALTH = 130,
-    hp_stored_Record_RECORD_CLOSE = 131
+    hp_stored_Record_RECORD_CLOSE = 131,
+    hp_stored_Record_RECORD_LINK_STATE = 132
 } hp_stored_Record;
 
 typedef enum _hp_stored_Source_Origin {
@@ -31,7 +32,14 @@ typedef struct _hp_stored_Source {
     char link[1024];
     hp_stored_Source_Origin origin;
     bool virtual_time; /* the counter follows instructions, not the host's time */
+    char stands_in_for[1024]; /* the link whose device was absent, if this one is its fallback */
 } hp_stored_Source;
+
+/* The link broke or closed in the middle of a run, or came back. */
+typedef struct _hp_stored_LinkState {
+    bool up;
+    int64_t host_ns;
+} hp_stored_LinkState;
 
 /* One clock probe. Host times count from the start of the recording, and exclude the time that the
  bytes certainly spent on the wire. */
@@ -63,8 +71,8 @@ extern "C" {
 
 /* Helper constants for enums */
 #define _hp_stored_Record_MIN hp_stored_Record_RECORD_NONE
-#define _hp_stored_Record_MAX hp_stored_Record_RECORD_CLOSE
-#define _hp_stored_Record_ARRAYSIZE ((hp_stored_Record)(hp_stored_Record_RECORD_CLOSE+1))
+#define _hp_stored_Record_MAX hp_stored_Record_RECORD_LINK_STATE
+#define _hp_stored_Record_ARRAYSIZE ((hp_stored_Record)(hp_stored_Record_RECORD_LINK_STATE+1))
 
 #define _hp_stored_Source_Origin_MIN hp_stored_Source_Origin_BOARD
 #define _hp_stored_Source_Origin_MAX hp_stored_Source_Origin_SIMULATOR
@@ -76,12 +84,15 @@ extern "C" {
 
 
 
+
 /* Initializer values for message structs */
-#define hp_stored_Source_init_default            {"", _hp_stored_Source_Origin_MIN, 0}
+#define hp_stored_Source_init_default            {"", _hp_stored_Source_Origin_MIN, 0, ""}
+#define hp_stored_LinkState_init_default         {0, 0}
 #define hp_stored_Probe_init_default             {0, 0, 0, 0, 0, 0}
 #define hp_stored_Health_init_default            {0, 0}
 #define hp_stored_Close_init_default             {0, 0}
-#define hp_stored_Source_init_zero               {"", _hp_stored_Source_Origin_MIN, 0}
+#define hp_stored_Source_init_zero               {"", _hp_stored_Source_Origin_MIN, 0, ""}
+#define hp_stored_LinkState_init_zero            {0, 0}
 #define hp_stored_Probe_init_zero                {0, 0, 0, 0, 0, 0}
 #define hp_stored_Health_init_zero               {0, 0}
 #define hp_stored_Close_init_zero                {0, 0}
@@ -90,6 +101,9 @@ extern "C" {
 #define hp_stored_Source_link_tag                1
 #define hp_stored_Source_origin_tag              2
 #define hp_stored_Source_virtual_time_tag        3
+#define hp_stored_Source_stands_in_for_tag       4
+#define hp_stored_LinkState_up_tag               1
+#define hp_stored_LinkState_host_ns_tag          2
 #define hp_stored_Probe_boot_id_tag              1
 #define hp_stored_Probe_clock_tag                2
 #define hp_stored_Probe_sent_ns_tag              3
@@ -105,9 +119,16 @@ extern "C" {
 #define hp_stored_Source_FIELDLIST(X, a) \
 X(a, STATIC,   SINGULAR, STRING,   link,              1) \
 X(a, STATIC,   SINGULAR, UENUM,    origin,            2) \
-X(a, STATIC,   SINGULAR, BOOL,     virtual_time,      3)
+X(a, STATIC,   SINGULAR, BOOL,     virtual_time,      3) \
+X(a, STATIC,   SINGULAR, STRING,   stands_in_for,     4)
 #define hp_stored_Source_CALLBACK NULL
 #define hp_stored_Source_DEFAULT NULL
+
+#define hp_stored_LinkState_FIELDLIST(X, a) \
+X(a, STATIC,   SINGULAR, BOOL,     up,                1) \
+X(a, STATIC,   SINGULAR, INT64,    host_ns,           2)
+#define hp_stored_LinkState_CALLBACK NULL
+#define hp_stored_LinkState_DEFAULT NULL
 
 #define hp_stored_Probe_FIELDLIST(X, a) \
 X(a, STATIC,   SINGULAR, FIXED32,  boot_id,           1) \
@@ -132,12 +153,14 @@ X(a, STATIC,   SINGULAR, BOOL,     stopped,           2)
 #define hp_stored_Close_DEFAULT NULL
 
 extern const pb_msgdesc_t hp_stored_Source_msg;
+extern const pb_msgdesc_t hp_stored_LinkState_msg;
 extern const pb_msgdesc_t hp_stored_Probe_msg;
 extern const pb_msgdesc_t hp_stored_Health_msg;
 extern const pb_msgdesc_t hp_stored_Close_msg;
 
 /* Defines for backwards compatibility with code written before nanopb-0.4.0 */
 #define hp_stored_Source_fields &hp_stored_Source_msg
+#define hp_stored_LinkState_fields &hp_stored_LinkState_msg
 #define hp_stored_Probe_fields &hp_stored_Probe_msg
 #define hp_stored_Health_fields &hp_stored_Health_msg
 #define hp_stored_Close_fields &hp_stored_Close_msg
@@ -145,13 +168,15 @@ extern const pb_msgdesc_t hp_stored_Close_msg;
 /* Maximum encoded size of messages (where known) */
 #define hp_stored_Close_size                     13
 #define hp_stored_Health_size                    22
+#define hp_stored_LinkState_size                 13
 #define hp_stored_Probe_size                     50
-#define hp_stored_Source_size                    1030
+#define hp_stored_Source_size                    2056
 
 /* Mapping from canonical names (mangle_names or overridden package name) */
 #define hilprof_capture_Record hp_stored_Record
 #define hilprof_capture_Source hp_stored_Source
 #define hilprof_capture_Source_Origin hp_stored_Source_Origin
+#define hilprof_capture_LinkState hp_stored_LinkState
 #define hilprof_capture_Probe hp_stored_Probe
 #define hilprof_capture_Health hp_stored_Health
 #define hilprof_capture_Close hp_stored_Close

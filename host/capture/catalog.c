@@ -15,8 +15,8 @@ static bool add_probe(hp_catalog_source *source, const hp_stored_Probe *stored, 
     if (boot >= source->places.count && !hp_vec_resize(&source->places, (size_t)boot + 1))
         return hp_fail_memory(error);
     hp_boot_places *places = &source->places.items[boot];
-    if (stored->clock >= places->probes.count &&
-        !hp_vec_resize(&places->probes, (size_t)stored->clock + 1))
+    if (stored->clock >= places->clocks.count &&
+        !hp_vec_resize(&places->clocks, (size_t)stored->clock + 1))
         return hp_fail_memory(error);
     hp_probe probe = {
         .sent_ns = stored->sent_ns,
@@ -24,13 +24,24 @@ static bool add_probe(hp_catalog_source *source, const hp_stored_Probe *stored, 
         .replied_ticks = (int64_t)stored->received_ticks + stored->held_ticks,
         .returned_ns = stored->returned_ns,
     };
-    return hp_vec_push(&places->probes.items[stored->clock], probe) || hp_fail_memory(error);
+    return hp_vec_push(&places->clocks.items[stored->clock].probes, probe) || hp_fail_memory(error);
+}
+
+static bool add_link_state(hp_catalog_source *source, const hp_stored_LinkState *state,
+                           hp_error *error) {
+    hp_outage outage = {source->down_ns, state->host_ns};
+    bool ends_one = state->up && source->is_down && outage.down_ns >= 0 &&
+                    outage.up_ns >= outage.down_ns && outage.up_ns < HP_MAX_TICKS;
+    source->is_down = !state->up;
+    source->down_ns = state->host_ns;
+    return !ends_one || hp_vec_push(&source->outages, outage) || hp_fail_memory(error);
 }
 
 static bool take_own_record(hp_catalog *catalog, hp_catalog_source *source, const hp_frame *record,
                             hp_error *error) {
     bool decoded = true;
     hp_stored_Probe probe;
+    hp_stored_LinkState state;
     hp_stored_Close last = {0};
     switch (record->kind) {
     case hp_stored_Record_RECORD_SOURCE:
@@ -41,6 +52,11 @@ static bool take_own_record(hp_catalog *catalog, hp_catalog_source *source, cons
         decoded = hp_frame_decode(record, hp_stored_Probe_fields, &probe);
         if (decoded)
             return add_probe(source, &probe, error);
+        break;
+    case hp_stored_Record_RECORD_LINK_STATE:
+        decoded = hp_frame_decode(record, hp_stored_LinkState_fields, &state);
+        if (decoded)
+            return add_link_state(source, &state, error);
         break;
     case hp_stored_Record_RECORD_HEALTH:
         decoded = hp_frame_decode(record, hp_stored_Health_fields, &source->health);
@@ -62,6 +78,7 @@ static bool take_record(void *context, uint8_t number, const hp_frame *record, h
         return hp_fail_memory(error);
     hp_catalog_source *source = &catalog->sources.items[number];
     source->stream.strings = &self->trace->strings;
+    source->stream.keeps_changes = true;
     hp_batch batch;
     bool ok = false;
     if (catalog->closed)
@@ -78,15 +95,16 @@ static bool take_record(void *context, uint8_t number, const hp_frame *record, h
 
 bool hp_catalog_read(hp_catalog *catalog, hp_trace *trace, hp_error *error) {
     reading self = {catalog, trace};
-    return hp_capture_walk(trace->input, UINT64_MAX, take_record, &self, &catalog->damage, error);
+    return catalog->walk(trace->input, UINT64_MAX, take_record, &self, &catalog->damage, error);
 }
 
 static void free_places(hp_boot_places *places) {
-    for (size_t i = 0; i < places->probes.count; i++)
-        hp_vec_free(&places->probes.items[i]);
-    hp_vec_free(&places->probes);
+    for (size_t i = 0; i < places->clocks.count; i++) {
+        hp_vec_free(&places->clocks.items[i].probes);
+        hp_timebase_free(&places->clocks.items[i].timebase);
+    }
+    hp_vec_free(&places->clocks);
     hp_vec_free(&places->lanes);
-    hp_vec_free(&places->lane_clocks);
 }
 
 void hp_catalog_free(hp_catalog *catalog) {
@@ -95,6 +113,7 @@ void hp_catalog_free(hp_catalog *catalog) {
         for (size_t boot = 0; boot < source->places.count; boot++)
             free_places(&source->places.items[boot]);
         hp_vec_free(&source->places);
+        hp_vec_free(&source->outages);
         hp_stream_free(&source->stream);
     }
     hp_vec_free(&catalog->sources);

@@ -9,14 +9,27 @@
 #include "host/trace/trace.h"
 #include "host/wire/stream.h"
 
-typedef HP_VEC(hp_probe) hp_probes;
-
-/* Where one boot's lanes and clocks went in the trace. Both are indexed by the device's numbers. */
+/* What became of one of a boot's clocks. */
 typedef struct {
-    HP_VEC(uint32_t) lanes;       /* HP_NONE for a lane whose clock is unknown */
-    HP_VEC(uint32_t) lane_clocks; /* by lane */
-    HP_VEC(hp_probes) probes;     /* by clock; freed once aligned */
+    HP_VEC(hp_probe) probes; /* until it is added */
+    bool added;              /* to the trace, which happens if it has events */
+    uint32_t index;
+    hp_timebase timebase; /* no stretches unless the counter announced changes */
+    uint32_t first_lane;  /* in the trace */
+    int64_t first;        /* the times that its events cover, in the trace's ticks */
+    int64_t last;
+} hp_clock_place;
+
+/* Both are indexed by the device's numbers. */
+typedef struct {
+    HP_VEC(uint32_t) lanes; /* in the trace; HP_NONE for a lane whose clock is unknown */
+    HP_VEC(hp_clock_place) clocks;
 } hp_boot_places;
+
+typedef struct {
+    int64_t down_ns;
+    int64_t up_ns;
+} hp_outage;
 
 typedef struct {
     bool declared;
@@ -25,16 +38,22 @@ typedef struct {
     hp_stream stream;
     uint32_t device;
     HP_VEC(hp_boot_places) places; /* by boot */
+    HP_VEC(hp_outage) outages;     /* that ended */
+    bool is_down;                  /* at the end, since down_ns */
+    int64_t down_ns;
+    uint32_t link_lane; /* shows the outages, or is HP_NONE */
+    uint32_t link_clock;
 } hp_catalog_source;
 
 typedef struct {
+    hp_record_walker *walk;
     HP_VEC(hp_catalog_source) sources;
     hp_capture_damage damage;
     bool closed;
     bool stopped;
 } hp_catalog;
 
-/* Reads the trace's input into a zeroed catalog. */
+/* Reads the trace's input into a catalog that is zeroed but for `walk`. */
 bool hp_catalog_read(hp_catalog *catalog, hp_trace *trace, hp_error *error);
 
 /* Gives the trace its devices, lanes, aligned clocks, losses and warnings. */

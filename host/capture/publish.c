@@ -1,28 +1,18 @@
 /* Fills a trace from a catalog: who recorded what, on which clocks, and how far to trust it. */
 #include <inttypes.h>
-#include <math.h>
 #include <stdio.h>
 
-#include "host/capture/catalog.h"
+#include "host/capture/clocks.h"
+#include "host/capture/marks.h"
 #include "host/trace/times.h"
 
 enum {
-    LABEL_BYTES = 400,
-    MAX_STEP_WARNINGS = 5,
+    LABEL_BYTES = 400
 };
-
-/* A declared rate that is further than this from the measured one is not a crystal's error. */
-static const double RATE_TOLERANCE = 0.005;
-
-/* The ticks that a clock's events cover. */
-typedef struct {
-    int64_t first;
-    int64_t last;
-} tick_range;
 
 typedef struct {
     hp_trace *trace;
-    HP_VEC(tick_range) ranges; /* by the trace's clock */
+    int64_t earliest_ns;
     hp_error *error;
 } publisher;
 
@@ -48,67 +38,12 @@ static bool add_device(publisher *self, hp_catalog_source *source, size_t number
     device->link = link;
     device->boots = (uint32_t)source->stream.boots.count;
     device->virtual_time = source->source.virtual_time;
-    return true;
-}
-
-static bool warn_of_steps(publisher *self, const char *device, const hp_alignment *alignment) {
-    size_t steps = hp_alignment_summarize(alignment).steps;
-    for (size_t i = 0; i < steps && i < MAX_STEP_WARNINGS; i++) {
-        hp_clock_step step = hp_alignment_step(alignment, i);
-        double at_s = (double)hp_alignment_place(alignment, step.first_ticks).host_ns * 1e-9;
-        if (!hp_trace_warn(self->trace, self->error,
-                           "%s: the counter stopped, jumped or changed its rate about %.3f s into "
-                           "the recording (step %zu of %zu: %+.3f ms, %.6g Hz to %.6g Hz); "
-                           "durations across it are in doubt",
-                           device, at_s, i + 1, steps, (double)step.gained_ns * 1e-6,
-                           step.hz_before, step.hz_after))
-            return false;
-    }
-    return true;
-}
-
-static bool warn_of_clock(publisher *self, const char *device, const hp_stream_clock *declared,
-                          const hp_alignment *alignment) {
-    if (declared->stalled)
-        return hp_trace_warn(self->trace, self->error,
-                             "%s: the counter did not tick when the firmware checked it, so its "
-                             "times mean nothing; start it, or give hp_clock_init() another",
-                             device);
-    if (!alignment)
-        return true;
-    hp_alignment_summary summary = hp_alignment_summarize(alignment);
-    double declared_hz = (double)declared->tick_hz;
-    double certain_error_hz = fabs(summary.measured_hz - declared_hz) - summary.measured_bound_hz;
-    if (certain_error_hz > RATE_TOLERANCE * declared_hz &&
-        !hp_trace_warn(self->trace, self->error,
-                       "%s: the counter is declared as %" PRIu64 " Hz but ran at %.0f Hz, so "
-                       "durations are %.3g times their true length; correct tick_hz",
-                       device, declared->tick_hz, summary.measured_hz,
-                       summary.measured_hz / declared_hz))
-        return false;
-    return warn_of_steps(self, device, alignment);
-}
-
-/* Returns the index in the trace, or HP_NONE on failure. */
-static uint32_t add_clock(publisher *self, const hp_catalog_source *source,
-                          const hp_stream_clock *declared, hp_probes *probes) {
-    hp_trace *trace = self->trace;
-    hp_trace_clock clock = {source->device, declared->tick_hz, .bound_ns = HP_NO_TIME};
-    hp_error unaligned;
-    if (probes && probes->count > 0 && !declared->stalled) {
-        clock.alignment = hp_align(probes->items, probes->count, declared->tick_hz,
-                                   declared->wander_ppm_per_s, &unaligned);
-        hp_vec_free(probes);
-    }
-    if (!hp_vec_push(&self->ranges, (tick_range){INT64_MAX, 0}) ||
-        !hp_vec_push(&trace->clocks, clock)) {
-        hp_alignment_free(clock.alignment);
-        (void)hp_fail_memory(self->error);
-        return HP_NONE;
-    }
-    if (!warn_of_clock(self, device_name(self, source), declared, clock.alignment))
-        return HP_NONE;
-    return (uint32_t)trace->clocks.count - 1;
+    device->stands_in_for = hp_trace_intern(trace, source->source.stands_in_for, self->error);
+    if (device->stands_in_for == 0 || device->stands_in_for == HP_NONE)
+        return device->stands_in_for == 0;
+    return hp_trace_warn(trace, self->error,
+                         "%s: this is the fallback %s, recorded because %s was absent",
+                         hp_trace_path(trace), source->source.link, source->source.stands_in_for);
 }
 
 /* A lane keeps its place in the trace across boots, by name. `taken` holds this boot's. */
@@ -138,7 +73,7 @@ static bool give_up_on_lane(publisher *self, const hp_catalog_source *source,
 }
 
 static bool place_lane(publisher *self, const hp_catalog_source *source, const hp_boot *boot,
-                       hp_boot_places *places, size_t number, uint32_t *clocks, hp_map *taken) {
+                       hp_boot_places *places, size_t number, hp_map *taken) {
     const hp_stream_lane *lane = &boot->lanes.items[number];
     places->lanes.items[number] = HP_NONE;
     if (!lane->described || lane->clock >= boot->clocks.count ||
@@ -152,35 +87,45 @@ static bool place_lane(publisher *self, const hp_catalog_source *source, const h
     target->kind = lane->kind;
     target->events += lane->events;
     target->lost_events += lane->lost_events;
+    self->trace->devices.items[source->device].earlier_events += lane->earlier_events;
     if (lane->events == 0)
         return true;
 
-    uint32_t *clock = &clocks[lane->clock];
-    if (*clock == HP_NONE)
-        *clock = add_clock(self, source, &boot->clocks.items[lane->clock],
-                           lane->clock < places->probes.count ? &places->probes.items[lane->clock]
-                                                              : NULL);
-    if (*clock == HP_NONE)
-        return false;
-    places->lane_clocks.items[number] = *clock;
-    tick_range *range = &self->ranges.items[*clock];
-    range->first = lane->first_ticks < range->first ? lane->first_ticks : range->first;
-    range->last = lane->last_ticks > range->last ? lane->last_ticks : range->last;
+    hp_clock_place *clock = &places->clocks.items[lane->clock];
+    if (!clock->added) {
+        clock->first_lane = found;
+        clock->first = INT64_MAX;
+        if (!hp_capture_add_clock(self->trace, source->device, &boot->clocks.items[lane->clock],
+                                  clock, self->error))
+            return false;
+    }
+    bool steady = clock->timebase.stretches.count > 0;
+    int64_t first =
+        steady ? hp_timebase_at(&clock->timebase, lane->first_ticks).ns : lane->first_ticks;
+    int64_t last =
+        steady ? hp_timebase_at(&clock->timebase, lane->last_ticks).ns : lane->last_ticks;
+    clock->first = first < clock->first ? first : clock->first;
+    clock->last = last > clock->last ? last : clock->last;
     return true;
 }
 
 /* Bounds the boot's aligned clocks. Its unaligned ones start at *end_ns, where the boot before it
  * ended. */
-static void place_clocks(publisher *self, uint32_t first_clock, int64_t *end_ns) {
+static void place_clocks(publisher *self, const hp_boot_places *places, int64_t *end_ns) {
     int64_t start_ns = *end_ns;
-    for (uint32_t i = first_clock; i < self->trace->clocks.count; i++) {
-        hp_trace_clock *clock = &self->trace->clocks.items[i];
-        tick_range range = self->ranges.items[i];
+    for (size_t i = 0; i < places->clocks.count; i++) {
+        const hp_clock_place *place = &places->clocks.items[i];
+        if (!place->added)
+            continue;
+        hp_trace_clock *clock = &self->trace->clocks.items[place->index];
+        int64_t first_ns = hp_trace_place(self->trace, place->index, place->first).host_ns;
         if (clock->alignment)
-            clock->bound_ns = hp_alignment_worst_ns(clock->alignment, range.first, range.last);
+            clock->bound_ns = hp_alignment_worst_ns(clock->alignment, place->first, place->last);
         else
-            clock->offset_ns = start_ns - hp_trace_place(self->trace, i, range.first).host_ns;
-        int64_t last_ns = hp_trace_place(self->trace, i, range.last).host_ns;
+            clock->offset_ns = start_ns - first_ns;
+        if (first_ns < self->earliest_ns && first_ns > -HP_MAX_TICKS)
+            self->earliest_ns = first_ns;
+        int64_t last_ns = hp_trace_place(self->trace, place->index, place->last).host_ns;
         if (last_ns > *end_ns && last_ns < HP_MAX_TICKS)
             *end_ns = last_ns;
     }
@@ -190,15 +135,12 @@ static bool add_boot(publisher *self, hp_catalog_source *source, size_t index, i
     const hp_boot *boot = &source->stream.boots.items[index];
     hp_boot_places *places = &source->places.items[index];
     if (!hp_vec_resize(&places->lanes, boot->lanes.count) ||
-        !hp_vec_resize(&places->lane_clocks, boot->lanes.count))
+        !hp_vec_resize(&places->clocks, boot->clocks.count))
         return hp_fail_memory(self->error);
-    uint32_t first_clock = (uint32_t)self->trace->clocks.count;
-    uint32_t clocks[UINT8_MAX + 1];
-    memset(clocks, 0xFF, sizeof clocks);
     hp_map taken = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < boot->lanes.count; i++)
-        ok = place_lane(self, source, boot, places, i, clocks, &taken);
+        ok = place_lane(self, source, boot, places, i, &taken);
     hp_map_free(&taken);
     if (!ok)
         return false;
@@ -207,7 +149,7 @@ static bool add_boot(publisher *self, hp_catalog_source *source, size_t index, i
         if (places->lanes.items[i] != HP_NONE && owner < boot->lanes.count)
             self->trace->lanes.items[places->lanes.items[i]].owner = places->lanes.items[owner];
     }
-    place_clocks(self, first_clock, end_ns);
+    place_clocks(self, places, end_ns);
     int level = boot->highest_level > 3 ? 3 : (int)boot->highest_level;
     self->trace->level = level > self->trace->level ? level : self->trace->level;
     return true;
@@ -222,7 +164,7 @@ static bool add_health(publisher *self, const hp_catalog *catalog,
     trace->skipped_bytes += source->health.skipped_bytes;
     for (size_t i = 0; i < stream->boots.count; i++) {
         bool is_last = i + 1 == stream->boots.count;
-        if (stream->boots.items[i].ended || (is_last && catalog->stopped))
+        if (stream->boots.items[i].ended || (is_last && catalog->stopped && !source->is_down))
             continue;
         trace->lost_at_least = true;
         trace->complete = false;
@@ -238,6 +180,9 @@ static bool add_health(publisher *self, const hp_catalog *catalog,
 
 static bool add_source(publisher *self, const hp_catalog *catalog, hp_catalog_source *source,
                        size_t number) {
+    /* A host program may use no markers at all. */
+    if (source->stream.boots.count == 0)
+        return true;
     if (!hp_vec_resize(&source->places, source->stream.boots.count))
         return hp_fail_memory(self->error);
     /* The least real source labels the whole capture. */
@@ -257,19 +202,8 @@ static bool add_source(publisher *self, const hp_catalog *catalog, hp_catalog_so
     for (size_t boot = 0; boot < source->stream.boots.count; boot++)
         if (!add_boot(self, source, boot, &end_ns))
             return false;
-    return add_health(self, catalog, source);
-}
-
-/* Events from before the recording began would have negative times. */
-static void start_at_zero(publisher *self) {
-    int64_t earliest_ns = 0;
-    for (uint32_t i = 0; i < self->trace->clocks.count; i++) {
-        int64_t first_ns = hp_trace_place(self->trace, i, self->ranges.items[i].first).host_ns;
-        if (first_ns < earliest_ns && first_ns > -HP_MAX_TICKS)
-            earliest_ns = first_ns;
-    }
-    for (size_t i = 0; i < self->trace->clocks.count; i++)
-        self->trace->clocks.items[i].offset_ns -= earliest_ns;
+    return hp_capture_add_outages(self->trace, source, self->error) &&
+           add_health(self, catalog, source);
 }
 
 static bool warn_of_file(const hp_catalog *catalog, hp_trace *trace, hp_error *error) {
@@ -282,6 +216,13 @@ static bool warn_of_file(const hp_catalog *catalog, hp_trace *trace, hp_error *e
                        " damaged bytes were passed over; the events in them count as lost",
                        path, damage->first_damage_at, damage->damaged_bytes))
         return false;
+    trace->lost_at_least |= damage->damaged_blocks > 0;
+    trace->complete &= damage->damaged_blocks == 0;
+    if (damage->damaged_blocks > 0)
+        return hp_trace_warn(trace, error,
+                             "%s: %" PRIu64 " blocks of the rings were overwritten by something "
+                             "else, and their events are missing",
+                             path, damage->damaged_blocks);
     if (!catalog->closed)
         return hp_trace_warn(trace, error,
                              "%s: the capture is cut, or still being written; it was read up to "
@@ -301,9 +242,9 @@ bool hp_catalog_publish(hp_catalog *catalog, hp_trace *trace, hp_error *error) {
     bool ok = warn_of_file(catalog, trace, error);
     for (size_t i = 0; ok && i < catalog->sources.count; i++)
         ok = add_source(&self, catalog, &catalog->sources.items[i], i);
-    if (ok)
-        start_at_zero(&self);
+    /* Events from before the recording began would have negative times. */
+    for (size_t i = 0; i < trace->clocks.count; i++)
+        trace->clocks.items[i].offset_ns -= self.earliest_ns;
     trace->lost_at_least |= catalog->sources.count == 0;
-    hp_vec_free(&self.ranges);
     return ok;
 }

@@ -1,6 +1,7 @@
 #include "host/capture/records.h"
 
 #include <inttypes.h>
+#include <pb_encode.h>
 #include <stdlib.h>
 #include <string.h>
 #include <zstd.h>
@@ -117,4 +118,13 @@ bool hp_capture_walk(hp_input *input, uint64_t end_at, hp_record_handler *handle
     ZSTD_freeDCtx(self.zstd);
     free(self.plain);
     return ok;
+}
+
+bool hp_record_hand_on(hp_record_handler *handle, void *context, unsigned kind,
+                       const pb_msgdesc_t *fields, const void *message, hp_error *error) {
+    uint8_t bytes[hp_wire_Constant_MAX_MESSAGE_BYTES];
+    pb_ostream_t stream = pb_ostream_from_buffer(bytes, sizeof bytes);
+    if (!pb_encode(&stream, fields, message))
+        return hp_fail(error, "%s", PB_GET_ERROR(&stream));
+    return handle(context, 0, &(hp_frame){(uint8_t)kind, bytes, stream.bytes_written}, error);
 }

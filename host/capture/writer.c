@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <pb_encode.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -17,12 +18,13 @@ enum {
 };
 
 struct hp_capture_writer {
+    pthread_mutex_t lock;
     char *path;
     int fd;
     bool created;
     bool has_frames;
     bool begun;
-    bool failed;
+    int failure; /* an errno, after which nothing more is written */
     ZSTD_CCtx *zstd;
     size_t size;
     uint8_t plain[PLAIN_BYTES];
@@ -31,6 +33,7 @@ struct hp_capture_writer {
 
 static void release(hp_capture_writer *writer) {
     if (writer) {
+        pthread_mutex_destroy(&writer->lock);
         ZSTD_freeCCtx(writer->zstd);
         free(writer->path);
     }
@@ -39,6 +42,8 @@ static void release(hp_capture_writer *writer) {
 
 hp_capture_writer *hp_capture_create(const char *path, hp_error *error) {
     hp_capture_writer *writer = calloc(1, sizeof *writer);
+    if (writer)
+        pthread_mutex_init(&writer->lock, NULL);
     if (!writer || !(writer->path = strdup(path)) || !(writer->zstd = ZSTD_createCCtx())) {
         release(writer);
         (void)hp_fail_memory(error);
@@ -57,9 +62,9 @@ hp_capture_writer *hp_capture_create(const char *path, hp_error *error) {
 }
 
 static bool fail_writing(hp_capture_writer *writer, hp_error *error) {
-    writer->failed = true;
+    writer->failure = writer->failure ? writer->failure : errno;
     return hp_fail(error, "%s: cannot write: %s; what was written before can be read", writer->path,
-                   strerror(errno));
+                   strerror(writer->failure));
 }
 
 static bool write_all(hp_capture_writer *writer, const uint8_t *bytes, size_t size,
@@ -87,6 +92,8 @@ static bool begin_file(hp_capture_writer *writer, hp_error *error) {
 }
 
 static bool write_chunk(hp_capture_writer *writer, hp_error *error) {
+    if (writer->failure)
+        return fail_writing(writer, error);
     if (!writer->begun && !begin_file(writer, error))
         return false;
     uint8_t *chunk = writer->chunk;
@@ -104,21 +111,28 @@ static bool write_chunk(hp_capture_writer *writer, hp_error *error) {
 }
 
 bool hp_capture_flush(hp_capture_writer *writer, hp_error *error) {
-    return !writer->has_frames || writer->size == 0 || write_chunk(writer, error);
+    pthread_mutex_lock(&writer->lock);
+    bool ok = !writer->has_frames || writer->size == 0 || write_chunk(writer, error);
+    pthread_mutex_unlock(&writer->lock);
+    return ok;
 }
 
 static bool add(hp_capture_writer *writer, uint8_t source, const hp_frame *record,
                 hp_error *error) {
     size_t whole = HP_RECORD_HEAD_BYTES + record->size;
-    if (writer->size + whole > sizeof writer->plain && !write_chunk(writer, error))
-        return false;
-    uint8_t *at = writer->plain + writer->size;
-    at[0] = record->kind;
-    at[1] = source;
-    hp_store_16(at + 2, (uint16_t)record->size);
-    memcpy(at + HP_RECORD_HEAD_BYTES, record->message, record->size);
-    writer->size += whole;
-    return true;
+    pthread_mutex_lock(&writer->lock);
+    bool ok = writer->size + whole <= sizeof writer->plain || write_chunk(writer, error);
+    if (ok) {
+        uint8_t *at = writer->plain + writer->size;
+        at[0] = record->kind;
+        at[1] = source;
+        hp_store_16(at + 2, (uint16_t)record->size);
+        memcpy(at + HP_RECORD_HEAD_BYTES, record->message, record->size);
+        writer->size += whole;
+        writer->has_frames |= record->kind < hp_stored_Record_RECORD_SOURCE;
+    }
+    pthread_mutex_unlock(&writer->lock);
+    return ok;
 }
 
 bool hp_capture_add_frame(hp_capture_writer *writer, uint8_t source, const hp_frame *frame,
@@ -126,7 +140,6 @@ bool hp_capture_add_frame(hp_capture_writer *writer, uint8_t source, const hp_fr
     /* Higher kinds are the host's own records, which no device may write. */
     if (frame->kind >= hp_stored_Record_RECORD_SOURCE)
         return true;
-    writer->has_frames = true;
     return add(writer, source, frame, error);
 }
 
@@ -145,10 +158,10 @@ bool hp_capture_has_frames(const hp_capture_writer *writer) {
 
 bool hp_capture_close(hp_capture_writer *writer, const hp_stored_Close *last, hp_error *error) {
     /* After a failed write the file ends in part of a chunk, and must not claim to be whole. */
-    bool ok = writer->failed || (hp_capture_add_record(writer, 0, hp_stored_Record_RECORD_CLOSE,
-                                                       hp_stored_Close_fields, last, error) &&
-                                 hp_capture_flush(writer, error));
-    if (close(writer->fd) != 0 && ok && !writer->failed)
+    bool ok = writer->failure || (hp_capture_add_record(writer, 0, hp_stored_Record_RECORD_CLOSE,
+                                                        hp_stored_Close_fields, last, error) &&
+                                  hp_capture_flush(writer, error));
+    if (close(writer->fd) != 0 && ok && !writer->failure)
         ok = fail_writing(writer, error);
     if (writer->created && !writer->begun)
         (void)unlink(writer->path);

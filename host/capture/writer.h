@@ -1,4 +1,5 @@
-/* Appends records to a capture. Whatever has been flushed survives the death of the process. */
+/* Appends records to a capture. Whatever has been flushed survives the death of the process.
+ * Several threads may add and flush at once. */
 #ifndef HP_HOST_CAPTURE_WRITER_H
 #define HP_HOST_CAPTURE_WRITER_H
 

@@ -1,6 +1,9 @@
-/* Reads hilprof's own captures: the catalog on opening, then the events on each scan. */
+/* Reads hilprof's own captures and memory dumps: the catalog on opening, then the events on each
+ * scan. */
 #include "host/capture/assemble.h"
+#include "host/capture/dump.h"
 #include "host/capture/layout.h"
+#include "host/capture/marks.h"
 #include "host/formats/readers.h"
 
 /* One source during a scan. Its stream sees the same frames as the catalog's did, and so numbers
@@ -22,11 +25,20 @@ static bool recognizes(const uint8_t *head, size_t size) {
     return size >= 4 && memcmp(head, HP_CAPTURE_MAGIC, 4) == 0;
 }
 
-static bool open_capture(hp_trace *trace, hp_error *error) {
+static bool open_records(hp_trace *trace, hp_record_walker *walk, hp_error *error) {
     hp_catalog *catalog = trace->reader_state = calloc(1, sizeof *catalog);
     if (!catalog)
         return hp_fail_memory(error);
+    catalog->walk = walk;
     return hp_catalog_read(catalog, trace, error) && hp_catalog_publish(catalog, trace, error);
+}
+
+static bool open_capture(hp_trace *trace, hp_error *error) {
+    return open_records(trace, hp_capture_walk, error);
+}
+
+static bool open_dump(hp_trace *trace, hp_error *error) {
+    return open_records(trace, hp_dump_walk, error);
 }
 
 static void close_capture(hp_trace *trace) {
@@ -75,10 +87,11 @@ static bool scan(hp_trace *trace, hp_error *error) {
     hp_capture_damage damage;
     bool ok =
         (hp_vec_resize(&self.sources, self.catalog->sources.count) || hp_fail_memory(error)) &&
-        hp_capture_walk(trace->input, self.catalog->damage.good_end_at, take_record, &self, &damage,
-                        error);
+        self.catalog->walk(trace->input, self.catalog->damage.good_end_at, take_record, &self,
+                           &damage, error);
     for (size_t i = 0; i < self.sources.count; i++) {
-        ok = ok && finish_boot(&self.sources.items[i], error);
+        ok = ok && finish_boot(&self.sources.items[i], error) &&
+             hp_capture_emit_marks(trace, &self.catalog->sources.items[i], error);
         hp_assembler_free(self.sources.items[i].assembler);
         hp_stream_free(&self.sources.items[i].stream);
     }
@@ -91,6 +104,14 @@ const hp_reader hp_capture_reader = {
     .summary = "its own captures (.hpc)",
     .recognizes = recognizes,
     .open = open_capture,
+    .scan = scan,
+    .close = close_capture,
+};
+
+const hp_reader hp_dump_reader = {
+    .name = "dump",
+    .summary = "memory dumps that hold a flight recorder's rings",
+    .open = open_dump,
     .scan = scan,
     .close = close_capture,
 };

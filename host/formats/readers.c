@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "host/capture/dump.h"
+
 #if HILPROF_A2A3
 #include "host/formats/a2a3/a2a3.h"
 #endif
@@ -38,8 +40,17 @@ static const hp_reader *recognize(hp_input *input, hp_error *error) {
         (void)snprintf(known + used, sizeof known - used, "%s%s", used ? "; " : "",
                        readers[i]->summary);
     }
-    (void)hp_fail(error, "%s: unknown format; hilprof reads %s", hp_input_path(input), known);
+    (void)hp_fail(error, "%s: unknown format; hilprof reads %s; %s", hp_input_path(input), known,
+                  hp_dump_reader.summary);
     return NULL;
+}
+
+/* A dump has no head to know it by: its rings may be anywhere. */
+static bool is_dump(hp_input **input) {
+    hp_error ignored;
+    bool found = false;
+    return hp_input_restart_as_binary(input, &ignored) &&
+           hp_dump_has_ring(*input, &found, &ignored) && found && hp_input_rewind(*input, &ignored);
 }
 
 hp_trace *hp_trace_open(const char *path, hp_error *error) {
@@ -51,6 +62,8 @@ hp_trace *hp_trace_open(const char *path, hp_error *error) {
     if (!input)
         return NULL;
     const hp_reader *reader = recognize(input, error);
+    if (!reader && is_dump(&input))
+        reader = &hp_dump_reader;
     if (!reader) {
         hp_input_close(input);
         return NULL;

@@ -8,6 +8,7 @@
 hp_trace *hp_trace_open(const char *path, hp_error *error);
 
 extern const hp_reader hp_capture_reader;
+extern const hp_reader hp_dump_reader;
 extern const hp_reader hp_chrome_reader;
 extern const hp_reader hp_ascend_kernels_reader;
 extern const hp_reader hp_span_table_reader;

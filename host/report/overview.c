@@ -12,6 +12,8 @@ static const hp_grid_column device_columns[] = {
     {"link", "Link", HP_UNIT_NONE},
     {"boots", "Boots", HP_UNIT_NONE},
     {"virtual_time", "Virtual time", HP_UNIT_NONE},
+    {"fallback_for", "Fallback for", HP_UNIT_NONE},
+    {"earlier_events", "Events before the recording", HP_UNIT_NONE},
 };
 
 static void add_device(hp_grid *grid, const hp_trace *trace, const hp_trace_device *device) {
@@ -19,6 +21,8 @@ static void add_device(hp_grid *grid, const hp_trace *trace, const hp_trace_devi
     hp_grid_optional_text(grid, hp_trace_text(trace, device->link));
     hp_grid_integer(grid, device->boots > 0 ? device->boots : INT64_MIN);
     hp_grid_bool(grid, device->virtual_time);
+    hp_grid_optional_text(grid, hp_trace_text(trace, device->stands_in_for));
+    hp_grid_integer(grid, device->earlier_events > 0 ? (int64_t)device->earlier_events : INT64_MIN);
 }
 
 static const hp_grid_column lane_columns[] = {

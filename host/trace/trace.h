@@ -23,9 +23,11 @@ typedef enum {
 
 typedef struct {
     hp_text name;
-    hp_text link;      /* how it was recorded; empty for an import */
-    uint32_t boots;    /* 0 for an import; above 1 if it was reset */
-    bool virtual_time; /* its counter follows instructions, not the host's time */
+    hp_text link;            /* how it was recorded; empty for an import */
+    uint32_t boots;          /* 0 for an import; above 1 if it was reset */
+    bool virtual_time;       /* its counter follows instructions, not the host's time */
+    hp_text stands_in_for;   /* the absent link, if this one was its fallback */
+    uint64_t earlier_events; /* produced before the recording began: missing, but not lost */
 } hp_trace_device;
 
 typedef struct {

@@ -16,6 +16,7 @@ typedef struct {
     uint32_t id;
     int64_t ticks;
     uint32_t values[HP_EVENT_VALUES]; /* further ones are skipped */
+    bool began_in_doubt;              /* for the caller to set; decoding leaves it alone */
 } hp_event;
 
 typedef struct {
@@ -75,9 +76,13 @@ static inline uint64_t hp_event_wide(const hp_event *event, unsigned index) {
     return event->values[index] | (uint64_t)event->values[index + 1] << 32;
 }
 
+static inline bool hp_event_has_length(const hp_event *event) {
+    return event->type == hp_wire_Event_EVENT_PHASE || event->type == hp_wire_Event_EVENT_SUBMIT;
+}
+
 /* When a phase or a submit began; for other events, their time. */
 static inline int64_t hp_event_began(const hp_event *event) {
-    if (event->type != hp_wire_Event_EVENT_PHASE && event->type != hp_wire_Event_EVENT_SUBMIT)
+    if (!hp_event_has_length(event))
         return event->ticks;
     uint64_t length = hp_event_wide(event, 0);
     return length < (uint64_t)event->ticks ? event->ticks - (int64_t)length : 0;

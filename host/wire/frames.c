@@ -24,6 +24,14 @@ static uint32_t crc_of(const uint8_t *frame, size_t message_size) {
     return (uint32_t)crc32_z(0, frame, HEAD + message_size);
 }
 
+bool hp_frame_at(const uint8_t *bytes, size_t size, hp_frame *frame) {
+    if (size < HP_FRAME_OVERHEAD || !is_head(bytes))
+        return false;
+    *frame = (hp_frame){bytes[1], bytes + HEAD, hp_load_16(bytes + 2)};
+    return size >= frame->size + HP_FRAME_OVERHEAD &&
+           hp_load_32(bytes + HEAD + frame->size) == crc_of(bytes, frame->size);
+}
+
 uint8_t *hp_deframer_space(hp_deframer *deframer, size_t *capacity) {
     memmove(deframer->bytes, deframer->bytes + deframer->start, hp_deframer_pending(deframer));
     deframer->end -= deframer->start;
@@ -44,15 +52,12 @@ bool hp_deframer_next(hp_deframer *deframer, bool at_end, hp_frame *frame) {
             return false;
         if (pending < HEAD || !is_head(head))
             continue;
-        size_t size = hp_load_16(head + 2);
-        bool whole = pending >= size + HP_FRAME_OVERHEAD;
-        if (!whole && !at_end)
-            return false;
-        if (whole && hp_load_32(head + HEAD + size) == crc_of(head, size)) {
-            *frame = (hp_frame){head[1], head + HEAD, size};
-            deframer->start += size + HP_FRAME_OVERHEAD;
+        if (hp_frame_at(head, pending, frame)) {
+            deframer->start += frame->size + HP_FRAME_OVERHEAD;
             return true;
         }
+        if (!at_end && pending < (size_t)hp_load_16(head + 2) + HP_FRAME_OVERHEAD)
+            return false;
         deframer->damaged_frames++;
     }
     return false;

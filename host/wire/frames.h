@@ -18,6 +18,9 @@ typedef struct {
     size_t size;
 } hp_frame;
 
+/* Whether the bytes start with a whole, good frame. */
+bool hp_frame_at(const uint8_t *bytes, size_t size, hp_frame *frame);
+
 /* A zeroed one is ready. */
 typedef struct {
     uint64_t damaged_frames; /* a good head with a bad CRC, or with no end */

@@ -68,20 +68,47 @@ static outcome take_hello(hp_stream *stream, const hp_wire_Hello *hello) {
     return TAKEN;
 }
 
+static hp_stream_clock *clock_of(hp_boot *boot, uint32_t number) {
+    if (!boot ||
+        (number >= boot->clocks.count && !hp_vec_resize(&boot->clocks, (size_t)number + 1)))
+        return NULL;
+    return &boot->clocks.items[number];
+}
+
 static outcome take_clock(hp_stream *stream, const hp_frame *frame) {
     hp_wire_Clock message;
     if (!hp_frame_decode(frame, hp_wire_Clock_fields, &message) || message.clock >= MAX_CLOCKS ||
         message.tick_hz == 0)
         return MALFORMED;
-    hp_boot *boot = boot_of(stream, message.boot_id);
-    if (!boot || (message.clock >= boot->clocks.count &&
-                  !hp_vec_resize(&boot->clocks, (size_t)message.clock + 1)))
+    hp_stream_clock *clock = clock_of(boot_of(stream, message.boot_id), message.clock);
+    if (!clock)
         return NO_MEMORY;
-    uint32_t wander =
-        message.wander_ppb_per_s ? message.wander_ppb_per_s : CRYSTAL_WANDER_PPB_PER_S;
-    boot->clocks.items[message.clock] =
-        (hp_stream_clock){message.tick_hz, wander * 1e-3, message.stalled};
+    clock->tick_hz = message.tick_hz;
+    clock->wander_ppm_per_s =
+        1e-3 * (message.wander_ppb_per_s ? message.wander_ppb_per_s : CRYSTAL_WANDER_PPB_PER_S);
+    clock->stalled = message.stalled;
+    clock->changed_unseen |= message.changed_unseen;
     return TAKEN;
+}
+
+static outcome take_clock_change(hp_stream *stream, const hp_frame *frame) {
+    hp_wire_ClockChange message;
+    if (!hp_frame_decode(frame, hp_wire_ClockChange_fields, &message) ||
+        message.clock >= MAX_CLOCKS || message.tick_hz == 0 || message.ticks > HP_MAX_TICKS ||
+        message.slept_ns > HP_MAX_TICKS)
+        return MALFORMED;
+    hp_stream_clock *clock = clock_of(boot_of(stream, message.boot_id), message.clock);
+    if (!clock)
+        return NO_MEMORY;
+    hp_clock_change change = {message.earlier_changes, (int64_t)message.ticks, message.tick_hz,
+                              message.slept, (int64_t)message.slept_ns};
+    const hp_clock_change *last =
+        clock->changes.count ? &clock->changes.items[clock->changes.count - 1] : NULL;
+    /* Each description repeats the latest few. */
+    bool is_old =
+        last && (change.earlier_changes <= last->earlier_changes || change.ticks < last->ticks);
+    return !stream->keeps_changes || is_old || hp_vec_push(&clock->changes, change) ? TAKEN
+                                                                                    : NO_MEMORY;
 }
 
 static outcome take_lane(hp_stream *stream, const hp_frame *frame) {
@@ -122,6 +149,7 @@ static uint64_t pass_to(hp_stream *stream, hp_stream_lane *lane, uint64_t sequen
     uint64_t from =
         lane->next_sequence > lane->first_sequence ? lane->next_sequence : lane->first_sequence;
     uint64_t lost = lane->counting && sequence > from ? sequence - from : 0;
+    lane->earlier_events += sequence - lane->next_sequence - lost;
     lane->counting = true;
     lane->next_sequence = sequence;
     lane->lost_events += lost;
@@ -234,6 +262,9 @@ bool hp_stream_take(hp_stream *stream, const hp_frame *frame, hp_batch *batch, h
     case hp_wire_Kind_KIND_CLOCK:
         result = take_clock(stream, frame);
         break;
+    case hp_wire_Kind_KIND_CLOCK_CHANGE:
+        result = take_clock_change(stream, frame);
+        break;
     case hp_wire_Kind_KIND_LANE:
         result = take_lane(stream, frame);
         break;
@@ -266,6 +297,8 @@ bool hp_boot_is_described(const hp_boot *boot) {
 void hp_stream_free(hp_stream *stream) {
     for (size_t i = 0; i < stream->boots.count; i++) {
         hp_boot *boot = &stream->boots.items[i];
+        for (size_t clock = 0; clock < boot->clocks.count; clock++)
+            hp_vec_free(&boot->clocks.items[clock].changes);
         hp_vec_free(&boot->clocks);
         hp_vec_free(&boot->lanes);
         hp_map_free(&boot->names);

@@ -6,6 +6,7 @@
 
 #include "host/base/error.h"
 #include "host/base/strings.h"
+#include "host/clock/timebase.h"
 #include "host/wire/events.h"
 #include "host/wire/frames.h"
 
@@ -16,6 +17,8 @@ typedef struct {
     uint64_t tick_hz; /* 0 until it is described */
     double wander_ppm_per_s;
     bool stalled;
+    bool changed_unseen;
+    HP_VEC(hp_clock_change) changes; /* in order */
 } hp_stream_clock;
 
 typedef struct {
@@ -27,7 +30,8 @@ typedef struct {
 
     uint64_t events;
     uint64_t lost_events;
-    int64_t first_ticks; /* these two hold once `events` is above 0 */
+    uint64_t earlier_events; /* produced before this host listened */
+    int64_t first_ticks;     /* these two hold once `events` is above 0 */
     int64_t last_ticks;
 
     bool counting;
@@ -50,9 +54,10 @@ typedef struct {
     bool batches_since_hello;
 } hp_boot;
 
-/* Zero it and set `strings`, which it does not own. */
+/* Zero it and set the first two fields. It does not own the strings. */
 typedef struct {
     hp_strings *strings;
+    bool keeps_changes; /* a recorder has no use for them, and its memory must not grow */
     HP_VEC(hp_boot) boots;
     uint64_t events;
     uint64_t lost_events;
@@ -75,6 +80,11 @@ bool hp_stream_take(hp_stream *stream, const hp_frame *frame, hp_batch *batch, h
 
 /* The index of the latest boot with this id, or HP_NONE. */
 uint32_t hp_stream_find_boot(const hp_stream *stream, uint32_t boot_id);
+
+/* The latest boot, or NULL. */
+static inline const hp_boot *hp_stream_latest(const hp_stream *stream) {
+    return stream->boots.count ? &stream->boots.items[stream->boots.count - 1] : NULL;
+}
 
 /* Whether the hello has come, and all that it announced. */
 bool hp_boot_is_described(const hp_boot *boot);

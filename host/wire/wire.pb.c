@@ -12,6 +12,9 @@ PB_BIND(hp_wire_Hello, hp_wire_Hello, 2)
 PB_BIND(hp_wire_Clock, hp_wire_Clock, AUTO)
 
 
+PB_BIND(hp_wire_ClockChange, hp_wire_ClockChange, AUTO)
+
+
 PB_BIND(hp_wire_Lane, hp_wire_Lane, 2)
 
 

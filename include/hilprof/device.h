@@ -49,7 +49,8 @@ typedef struct {
 
 /* A byte stream to the host. Both functions return at once with the number of bytes that they
  * moved, which may be 0. Only the pump calls them, and they must not use markers. With no `read`,
- * the device streams from boot and its times stay unaligned. */
+ * the device streams from boot and its times stay unaligned. With neither, it only fills its rings.
+ */
 typedef struct {
     size_t (*read)(void *context, uint8_t *bytes, size_t capacity);
     size_t (*write)(void *context, const uint8_t *bytes, size_t size);
@@ -88,13 +89,16 @@ typedef struct {
 } hp_slot;
 
 enum {
-    HP_MIN_SLOTS = 32
+    HP_MIN_SLOTS = 32,
+    HP_MIN_OVERWRITE_SLOTS = 104
 };
 
 /* What a marker does when its lane's ring is full. */
 typedef enum {
-    HP_FULL_DROP, /* drops the event and counts it */
-    HP_FULL_BLOCK /* a thread pumps until there is room; an interrupt handler still drops */
+    HP_FULL_DROP,     /* drops the event and counts it */
+    HP_FULL_BLOCK,    /* a thread pumps until there is room; an interrupt handler still drops */
+    HP_FULL_OVERWRITE /* keeps the latest events; it drops only what an attached host has not read
+                       */
 } hp_full_mode;
 
 typedef struct hp_device hp_device;
@@ -129,9 +133,25 @@ bool hp_clock_init(hp_clock *clock, hp_device *device, const hp_counter *counter
  * per-core clock also answers the host's probes here, so more calls align it better. */
 void hp_tick(hp_clock *clock);
 
+/* Announce a change to the counter, so that durations across it stay right. Call them on a core
+ * that can read it, straight after the change and before any marker. `slept_ns` is how long it
+ * stood still; with 0, for unknown, the spans that were open are cut. Three may wait for the pump.
+ */
+void hp_clock_set_rate(hp_clock *clock, uint64_t tick_hz);
+void hp_clock_slept(hp_clock *clock, uint64_t slept_ns);
+
 /* Adds a lane for one core, thread or RTOS task, and the interrupts that pre-empt it. False, and
- * the lane ignores markers, if it has no clock or fewer than HP_MIN_SLOTS slots. */
+ * the lane ignores markers, if it has no clock or too few slots. */
 bool hp_lane_init(hp_lane *lane, const hp_lane_config *config);
+
+/* In place of hp_lane_init() after a warm reset: adds an overwriting lane with the events that its
+ * memory still holds. The device's run is then over, and a host that attaches gets those events.
+ * False, and nothing is added, unless the same lane used that memory before. */
+bool hp_lane_recover(hp_lane *lane, const hp_lane_config *config);
+
+/* Copies the device's name and names into RAM, where a dump of overwriting lanes will include them.
+ * Each takes about 20 bytes more than its text. False if not all fit. */
+bool hp_keep_names(hp_device *device, void *memory, size_t size);
 
 /* Sets the current lane of this core or thread; an RTOS calls it when it switches tasks. With NULL,
  * as at start, markers on the current lane do nothing. */
@@ -178,6 +198,7 @@ struct hp_lane {
     hp_slot *last;
     uint32_t reserve; /* slots that only markers which should not wait may take */
     bool (*wait)(hp_lane *lane);
+    const struct hp_flight_ *flight; /* in overwrite mode */
     hp_clock *clock;
     const char *name;
     const char *kind;
@@ -195,6 +216,10 @@ struct hp_lane {
     uint64_t first_sequence;
 };
 
+enum {
+    HP_CHANGES_ = 4
+};
+
 struct hp_clock {
     hp_counter counter;
     uint64_t base;     /* ticks at the last wrap, for counters that need counting */
@@ -203,17 +228,27 @@ struct hp_clock {
     uint32_t flip;     /* all ones if stamps in a ring count down */
     bool direct;
     bool stalled;
+    bool changed_unseen;
     uint8_t number;
     uint8_t core;
     hp_device *device;
     hp_clock *next;
 
-    uint64_t sweep_ticks;
+    uint32_t sweep_ticks;
     uint64_t next_sweep;
     uint32_t probe_state;
     uint32_t probe;
     uint32_t probe_hold_ticks;
     uint64_t probe_received;
+
+    uint32_t change_count;
+    uint32_t told_changes;
+    struct hp_change_ {
+        uint64_t ticks;
+        uint64_t tick_hz;
+        uint64_t slept_ns;
+        bool slept;
+    } changes[HP_CHANGES_];
 };
 
 enum {
@@ -255,6 +290,7 @@ struct hp_device {
     uint32_t heard_sweep;
     bool ever_attached;
     bool ended;
+    bool recovered;
     hp_lane *turn;
     hp_channel_ events;
     hp_channel_ probes;

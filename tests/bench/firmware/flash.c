@@ -16,6 +16,11 @@ static const volatile any_function kept[] = {
     (any_function)hp_tick,
 #endif
 #if PARTS >= 2
+    (any_function)hp_lane_recover,
+    (any_function)hp_keep_names,
+    (any_function)hp_clock_set_rate,
+    (any_function)hp_clock_slept,
+    (any_function)hp_add_names,
     (any_function)hp_device_init,
     (any_function)hp_clock_init,
     (any_function)hp_lane_init,

@@ -1,0 +1,12 @@
+/* Turns a device's counter and its probes into a clock of the trace, with warnings for whatever
+ * makes its times doubtful. */
+#ifndef HP_HOST_CAPTURE_CLOCKS_H
+#define HP_HOST_CAPTURE_CLOCKS_H
+
+#include "host/capture/catalog.h"
+
+/* Sets place->index, and its timebase if the counter announced changes. Frees the probes. */
+bool hp_capture_add_clock(hp_trace *trace, uint32_t device, const hp_stream_clock *declared,
+                          hp_clock_place *place, hp_error *error);
+
+#endif

@@ -1,0 +1,13 @@
+/* What a timeline should show that no marker stamped: resets, sleeps, changes of rate, and the
+ * times when the link was down. */
+#ifndef HP_HOST_CAPTURE_MARKS_H
+#define HP_HOST_CAPTURE_MARKS_H
+
+#include "host/capture/catalog.h"
+
+/* Warns of each outage, and gives the source a lane and a clock to show them on. */
+bool hp_capture_add_outages(hp_trace *trace, hp_catalog_source *source, hp_error *error);
+
+bool hp_capture_emit_marks(hp_trace *trace, const hp_catalog_source *source, hp_error *error);
+
+#endif
