@@ -57,7 +57,7 @@ hp_link *hp_file_open(const char *address, const hp_link_options *options, hp_er
     if (stat(path, &status) == 0 && (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)))
         link = open_saved(path, error);
     else if ((fd = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC)) >= 0)
-        link = hp_descriptor_link(fd, error);
+        link = hp_descriptor_link(fd, NULL, path, error);
     else
         (void)hp_fail_link(error, "%s", strerror(errno));
     if (link) {

@@ -42,10 +42,11 @@ struct hp_link {
 
     hp_stored_Source_Origin origin;
     bool virtual_time;
-    bool is_replay;      /* saved bytes: read to the end, whatever runs end on the way */
-    bool is_patient;     /* a long silence is normal, as the other side cannot be absent */
-    int64_t ns_per_byte; /* the least that a byte can take on the wire; 0 if unknown */
-    const char *advice;  /* what to check if nothing sensible comes; may be NULL */
+    bool is_replay;             /* saved bytes: read to the end, whatever runs end on the way */
+    bool is_patient;            /* a long silence is normal, as the other side cannot be absent */
+    int64_t ns_per_byte;        /* the least that a byte can take on the wire; 0 if unknown */
+    const char *advice;         /* what to check if nothing sensible comes; may be NULL */
+    const char *garbled_advice; /* the same if what comes is not even text */
 };
 
 typedef struct {

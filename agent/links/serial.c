@@ -85,26 +85,34 @@ static bool has_a_real_wire(int fd) {
     return driver == TTY_S || driver == TTY_USB || driver == TTY_AMA;
 }
 
-hp_link *hp_serial_open(const char *address, const hp_link_options *options, hp_error *error) {
-    (void)options;
+static int open_address(const char *address, int timeout_ms, hp_error *error) {
+    (void)timeout_ms;
     char path[PATH_MAX];
     unsigned baud = 0;
     if (!split_address(address, path, sizeof path, &baud, error))
-        return NULL;
+        return -1;
     int fd = open(path, O_RDWR | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
-    if (fd < 0) {
-        (void)fail_opening(error);
-        return NULL;
-    }
-    if (!configure(fd, baud, error)) {
+    if (fd < 0 ? fail_opening(error) : configure(fd, baud, error))
+        return fd;
+    if (fd >= 0)
         close(fd);
+    return -1;
+}
+
+hp_link *hp_serial_open(const char *address, const hp_link_options *options, hp_error *error) {
+    (void)options;
+    int fd = open_address(address, 0, error);
+    if (fd < 0)
         return NULL;
-    }
-    int64_t ns_per_byte = has_a_real_wire(fd) ? CERTAIN_BITS_PER_BYTE * HP_NS_PER_S / baud : 0;
-    hp_link *link = hp_descriptor_link(fd, error);
+    struct termios2 settings;
+    bool is_timed = has_a_real_wire(fd) && ioctl(fd, TCGETS2, &settings) == 0 && settings.c_ospeed;
+    int64_t ns_per_byte = is_timed ? CERTAIN_BITS_PER_BYTE * HP_NS_PER_S / settings.c_ospeed : 0;
+    hp_link *link = hp_descriptor_link(fd, open_address, address, error);
     if (link) {
         link->ns_per_byte = ns_per_byte;
-        link->advice = "check the baud rate and the wiring, and that the firmware calls hp_pump()";
+        link->advice = "check the power and the wiring, that the firmware calls hp_pump(), and "
+                       "that both ends have the same speed";
+        link->garbled_advice = "they look like a wrong baud rate; give the right one after @";
     }
     return link;
 }

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
 #include <time.h>
@@ -13,24 +14,14 @@
 #include "host/clock/ticks.h"
 
 static const int64_t PATIENCE_NS = 2 * HP_NS_PER_S;
+static const int64_t LINE_NS = 80 * HP_NS_PER_MS;
 static const int64_t RATE_NS = HP_NS_PER_S / 2;
 
-static volatile sig_atomic_t stop_wanted;
+static atomic_bool stop_wanted;
 
 static void ask_to_stop(int signal_number) {
     (void)signal_number;
-    stop_wanted = 1;
-}
-
-/* The raw clock, because NTP changes the rate of the other far faster than a crystal wanders. */
-static int64_t raw_ns(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC_RAW, &now);
-    return now.tv_sec * HP_NS_PER_S + now.tv_nsec;
-}
-
-static int64_t now_ns(void *context) {
-    return raw_ns() - ((const hp_console *)context)->began_ns;
+    stop_wanted = true;
 }
 
 static bool is_foreground_terminal(int fd) {
@@ -73,30 +64,78 @@ static void show_status(hp_console *console, const hp_session_status *status) {
     console->has_line = true;
 }
 
-static void watch(void *context, const hp_session_status *status, hp_session_wishes *wishes) {
-    hp_console *console = context;
-    wishes->stop = stop_wanted;
-    if (console->reads_keys)
-        read_keys(console, wishes);
-    if (status->heard && console->shows_status)
-        show_status(console, status);
-    if (!status->heard && !console->said_waiting && status->elapsed_ns >= PATIENCE_NS) {
-        console->said_waiting = true;
-        hp_say("%s: waiting for the device; %s", console->name,
-               status->bytes ? "what has come so far is not hilprof's" : "nothing has come yet");
+hp_session_status hp_status_of_all(const hp_recorded_link *links, size_t count) {
+    hp_session_status all = {.ended = true, .bound_ns = -1};
+    bool aligned = true;
+    for (size_t i = count; i > 0; i--) {
+        const hp_session_status *status = &links[i - 1].result.status;
+        if (!status->heard)
+            continue;
+        all.heard = true;
+        all.ended &= status->ended;
+        all.lost_at_least |= status->lost_at_least;
+        all.level = status->level;
+        all.events += status->events;
+        all.lost_events += status->lost_events;
+        all.elapsed_ns = status->elapsed_ns > all.elapsed_ns ? status->elapsed_ns : all.elapsed_ns;
+        all.bound_ns = status->bound_ns > all.bound_ns ? status->bound_ns : all.bound_ns;
+        aligned &= status->bound_ns >= 0;
+    }
+    all.bound_ns = aligned ? all.bound_ns : -1;
+    return all;
+}
+
+static void tell(void *context, const char *news) {
+    hp_console_close(context);
+    hp_say("%s", news);
+}
+
+static void tell_news(hp_console *console, const hp_recorded_link *link,
+                      struct hp_link_news *told) {
+    const hp_session_status *status = &link->result.status;
+    bool waiting = !status->heard && status->elapsed_ns >= PATIENCE_NS && !link->own_time;
+    const char *news = NULL;
+    if (waiting && !told->waiting)
+        news = status->bytes ? "waiting for the device; what has come so far is not hilprof's"
+                             : "waiting for the device; nothing has come yet";
+    else if (status->link_down != told->down)
+        news = status->link_down ? "the link is down; waiting for it" : "the link is back";
+    else if (status->boots > told->boots && told->boots > 0)
+        news = "the device was reset";
+    *told = (struct hp_link_news){waiting, status->link_down, status->boots};
+    if (news && !link->is_application) {
+        hp_console_close(console);
+        hp_say("%s: %s", link->name, news);
     }
 }
 
-void hp_console_open(hp_console *console, hp_session_options *options) {
-    *console = (hp_console){
-        .name = options->name,
-        .began_ns = raw_ns(),
-        .shows_status = isatty(STDERR_FILENO),
-        .reads_keys = isatty(STDERR_FILENO),
-    };
+static void watch(void *context, const hp_recorded_link *links, size_t count,
+                  hp_session_wishes *wishes) {
+    hp_console *console = context;
+    wishes->stop = stop_wanted;
+    for (size_t i = 0; i < count; i++)
+        tell_news(console, &links[i], &console->told[i]);
+    if (!console->shows_status)
+        return;
+    /* A simulated link calls far more often than anyone can read. */
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    int64_t now_ns = now.tv_sec * HP_NS_PER_S + now.tv_nsec;
+    hp_session_status all = hp_status_of_all(links, count);
+    if (now_ns < console->next_line_ns || !all.heard)
+        return;
+    console->next_line_ns = now_ns + LINE_NS;
+    if (console->reads_keys)
+        read_keys(console, wishes);
+    show_status(console, &all);
+}
+
+void hp_console_open(hp_console *console, hp_recording_options *options) {
+    bool has_terminal = isatty(STDERR_FILENO) && !options->program;
+    *console = (hp_console){.shows_status = has_terminal, .reads_keys = has_terminal};
     options->context = console;
-    options->now_ns = now_ns;
     options->watch = watch;
+    options->tell = tell;
 
     const struct sigaction action = {.sa_handler = ask_to_stop};
     sigaction(SIGINT, &action, NULL);

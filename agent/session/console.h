@@ -1,26 +1,33 @@
-/* The user's side of a recording: the host's real clock, the status line, Ctrl-C and the keys that
- * set the level. It is the one place with global state, which signal handlers need. */
+/* The user's side of a recording: the status line, news of links, Ctrl-C, and the keys that set the
+ * level. It is the one place with global state, which signal handlers need. */
 #ifndef HP_AGENT_CONSOLE_H
 #define HP_AGENT_CONSOLE_H
 
-#include "agent/session/session.h"
+#include "agent/session/recording.h"
 
 typedef struct {
-    const char *name;
-    int64_t began_ns;
     bool shows_status;
     bool reads_keys;
     bool has_line;
-    bool said_waiting;
+    int64_t next_line_ns;
     int64_t rate_from_ns;
     uint64_t rate_from_events;
     double events_per_s;
+    struct hp_link_news {
+        bool waiting;
+        bool down;
+        uint64_t boots;
+    } told[HP_MAX_LINKS + 1];
 } hp_console;
 
-/* Starts the clock, takes over SIGINT, SIGTERM and SIGHUP, and fills in the session's hooks. */
-void hp_console_open(hp_console *console, hp_session_options *options);
+/* Takes over SIGINT, SIGTERM and SIGHUP, and fills in the recording's hooks. With a program, the
+ * terminal is left to it. */
+void hp_console_open(hp_console *console, hp_recording_options *options);
 
 /* Removes the status line. */
 void hp_console_close(hp_console *console);
+
+/* The links' status as one: sums of the counts, the worst bound, and the first link's level. */
+hp_session_status hp_status_of_all(const hp_recorded_link *links, size_t count);
 
 #endif
