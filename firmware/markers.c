@@ -32,7 +32,9 @@ hp_lane *hp_current_lane(void) {
 static hp_slot *find_room(hp_lane *lane, uint32_t wanted) {
     hp_slot *tail = HP_ACQUIRE(lane->tail);
     if (lane->cursor >= tail) {
-        if ((uint32_t)(lane->last - lane->cursor) >= wanted || tail == lane->first)
+        /* Wrapping to too little room would give up the reserve while a thread waits. */
+        if ((uint32_t)(lane->last - lane->cursor) >= wanted ||
+            (uint32_t)(tail - lane->first) <= wanted)
             return lane->last;
         lane->cursor->word = HP_WORD_(HP_WRAP, 0, 0);
         HP_RELEASE(lane->cursor, lane->first);
