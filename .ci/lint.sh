@@ -51,8 +51,8 @@ lint_javascript() {
 }
 
 lint_warnings() {
-    need_cross_build build arm cunit
-    build lint
+    need_cross_build build arm riscv cunit
+    build lint all all_boards
 }
 
 # cross_arguments COMPILER: prints what lets clang read code as that cross compiler does.

@@ -7,9 +7,18 @@ endfunction()
 
 if(CMAKE_CROSSCOMPILING)
   set(BOARD_OUTPUT ${PROJECT_BINARY_DIR} CACHE INTERNAL "")
-  add_library(board OBJECT ${HILPROF_BOARD}/board.c common/${BOARD_FAMILY}.c)
+  if(NOT BOARD_FOLDER)
+    set(BOARD_FOLDER ${HILPROF_BOARD})
+  endif()
+  add_library(board OBJECT ${BOARD_FOLDER}/board.c common/${BOARD_FAMILY}.c)
+  target_compile_definitions(board PUBLIC BOARD_HAS_TIMER=$<BOOL:${BOARD_HAS_TIMER}>
+                             PRIVATE ${BOARD_DEFINITIONS})
+  if(-ffreestanding IN_LIST BOARD_FLAGS)
+    target_sources(board PRIVATE common/freestanding/string.c)
+    target_link_options(board INTERFACE -nolibc)
+  endif()
   target_link_options(board INTERFACE -nostartfiles -Wl,--gc-sections
-                      "SHELL:-T ${CMAKE_CURRENT_SOURCE_DIR}/${HILPROF_BOARD}/memory.ld"
+                      "SHELL:-T ${CMAKE_CURRENT_SOURCE_DIR}/${BOARD_FOLDER}/memory.ld"
                       "SHELL:-T ${CMAKE_CURRENT_SOURCE_DIR}/common/${BOARD_FAMILY}.ld")
 else()
   set(HILPROF_BOARD native)
@@ -29,10 +38,15 @@ if(CMAKE_CROSSCOMPILING)
 endif()
 
 # Each other board is a build of its own, in boards/NAME beside the description that `hilprof`
-# reads. It is left out if its compiler or nanopb's sources are missing.
+# reads. It is left out if its compiler or nanopb's sources are missing. The target `boards` has the
+# two that most tests use, `all_boards` has every one, and board_NAME has one.
 include(ExternalProject)
 add_custom_target(boards ALL)
+add_custom_target(all_boards)
+add_custom_target(board_native)
+add_dependencies(board_native demo)
 add_dependencies(boards demo)
+add_dependencies(all_boards boards)
 file(GLOB descriptions CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */board.ini)
 foreach(description ${descriptions})
   configure_file(${description} ${description} COPYONLY)
@@ -57,6 +71,10 @@ foreach(description ${descriptions})
     CMAKE_ARGS --log-level=WARNING -DHILPROF_BOARD=${name} -DNANOPB_DIR=${NANOPB_DIR}
                -DHILPROF_TESTS=${HILPROF_TESTS} -DHILPROF_WERROR=${HILPROF_WERROR}
     INSTALL_COMMAND ""
-    BUILD_ALWAYS ON)
-  add_dependencies(boards board_${name})
+    BUILD_ALWAYS ON
+    EXCLUDE_FROM_ALL ON)
+  add_dependencies(all_boards board_${name})
+  if(name STREQUAL mps2-an385)
+    add_dependencies(boards board_${name})
+  endif()
 endforeach()

@@ -1,7 +1,5 @@
 #include "boards/common/cortex_m.h"
 
-#include <stdint.h>
-
 extern uint32_t data_image[], data_start[], data_end[], bss_start[], bss_end[], stack_top[];
 
 int main(void);
@@ -23,6 +21,7 @@ static void fault_handler(void) {
     stop(1);
 }
 
+void pendsv_handler(void) __attribute__((weak, alias("fault_handler")));
 void systick_handler(void) __attribute__((weak, alias("fault_handler")));
 
 void reset_handler(void) {
@@ -34,7 +33,10 @@ void reset_handler(void) {
     stop(main());
 }
 
-__attribute__((section(".vectors"), used)) static const struct {
-    uint32_t *stack;
-    void (*handlers[15])(void);
-} vectors = {stack_top, {reset_handler, fault_handler, fault_handler, [14] = systick_handler}};
+__attribute__((section(".vectors"))) const system_vectors boot_vectors = {
+    .stack = stack_top,
+    .reset = reset_handler,
+    .faults = {fault_handler, fault_handler},
+    .pendsv = pendsv_handler,
+    .systick = systick_handler,
+};

@@ -3,7 +3,7 @@ ENTRY(reset_handler)
 
 SECTIONS
 {
-    .text : { KEEP(*(.vectors)) *(.text*) *(.rodata*) } > FLASH
+    .text : { KEEP(*(.vectors)) KEEP(*(.interrupts)) *(.text*) *(.rodata*) } > FLASH
     .ARM.exidx : { *(.ARM.exidx*) } > FLASH
 
     .data : ALIGN(8) { data_start = .; *(.data*) . = ALIGN(4); data_end = .; } > RAM AT > FLASH

@@ -5,7 +5,8 @@
 #include "boards/demo/queue.h"
 
 enum {
-    INFERENCES = 30
+    INFERENCES = 30,
+    TIMER_HZ = 1000,
 };
 
 static const hp_name names[] = {
@@ -25,6 +26,7 @@ static const hp_name names[] = {
     {HP_NAME_ZONE, ZONE_INFERENCE, "inference"},
     {HP_NAME_ZONE, ZONE_BUILD_GRAPH, "build graph"},
     {HP_NAME_ZONE, ZONE_RUN_GRAPH, "run graph"},
+    {HP_NAME_ZONE, ZONE_TIMER, "timer interrupt"},
     {HP_NAME_INSTANT, INSTANT_RESULT, "result"},
     {HP_NAME_COUNTER, COUNTER_OPERATIONS, "operations"},
     {HP_NAME_COUNTER, COUNTER_BYTES_READ, "bytes_read"},
@@ -32,6 +34,7 @@ static const hp_name names[] = {
     {HP_NAME_COUNTER, COUNTER_TASKS_LEFT, "tasks_left"},
     {HP_NAME_COUNTER, COUNTER_CLASS, "class"},
     {HP_NAME_COUNTER, COUNTER_SCORE, "score"},
+    {HP_NAME_COUNTER, COUNTER_DISPATCHED, "dispatched"},
     {HP_NAME_PHASE, PHASE_DISPATCH, "dispatch"},
     {HP_NAME_PHASE, PHASE_COMPLETE, "complete"},
 };
@@ -39,10 +42,32 @@ static const hp_name names[] = {
 static hp_device device;
 static hp_clock clocks[BOARD_CORES];
 static hp_lane lanes[BOARD_CORES];
+static hp_clock *clock_of[BOARD_CORES];
+static uint32_t reported[BOARD_CORES];
 static unsigned cores_ready;
 
+/* Reports how many kernels the core has been given. A handler cannot wait for room in a ring, so it
+ * marks only when there is news: then no stall of the link can make it overflow. */
+static void on_timer(unsigned core) {
+    hp_tick(clock_of[core]);
+    uint32_t dispatched = queue_dispatched(core);
+    if (dispatched == reported[core])
+        return;
+    hp_zone_begin(ZONE_TIMER);
+    hp_count(COUNTER_DISPATCHED, dispatched);
+    hp_zone_end(ZONE_TIMER);
+    __atomic_store_n(&reported[core], dispatched, __ATOMIC_RELEASE);
+}
+
+/* Otherwise the run could end in the middle of a handler's zone. */
+static void wait_for_reports(void) {
+    for (unsigned core = 0; core < BOARD_CORES; core++)
+        while (__atomic_load_n(&reported[core], __ATOMIC_ACQUIRE) != queue_dispatched(core))
+            board_idle();
+}
+
 /* Runs on each core in turn. Cores share the first clock unless each has its own counter. */
-static hp_clock *set_up_core(unsigned core) {
+static void set_up_core(unsigned core) {
     static const char *const lane_names[] = {"core 0", "core 1", "core 2", "core 3"};
     static hp_slot slots[BOARD_CORES][BOARD_SLOTS];
     hp_counter counter = board_counter();
@@ -58,14 +83,16 @@ static hp_clock *set_up_core(unsigned core) {
                                          .owner = &lanes[0],
                                      });
     hp_lane_use(&lanes[core]);
+    clock_of[core] = clock;
+    if (BOARD_SLEEPS)
+        board_start_timer(TIMER_HZ, on_timer);
     __atomic_store_n(&cores_ready, core + 1, __ATOMIC_RELEASE);
-    return clock;
 }
 
 static void work(unsigned core) {
-    hp_clock *clock = set_up_core(core);
+    set_up_core(core);
     for (;;) {
-        hp_tick(clock);
+        hp_tick(clock_of[core]);
         if (!queue_serve(core))
             board_idle();
     }
@@ -97,7 +124,7 @@ int main(void) {
                             });
     network_init();
     queue_init(&device, lanes);
-    (void)set_up_core(0);
+    set_up_core(0);
     for (unsigned core = 1; core < BOARD_CORES; core++) {
         board_start_core(core, work);
         while (__atomic_load_n(&cores_ready, __ATOMIC_ACQUIRE) <= core)
@@ -107,6 +134,8 @@ int main(void) {
     hp_wait_for_host(&device);
     for (uint32_t image = 0; image < INFERENCES; image++)
         infer(image);
+    if (BOARD_SLEEPS)
+        wait_for_reports();
     hp_end(&device);
     return 0;
 }

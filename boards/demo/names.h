@@ -5,7 +5,8 @@
 enum {
     ZONE_INFERENCE,
     ZONE_BUILD_GRAPH,
-    ZONE_RUN_GRAPH
+    ZONE_RUN_GRAPH,
+    ZONE_TIMER
 };
 
 enum {
@@ -19,6 +20,7 @@ enum {
     COUNTER_TASKS_LEFT,
     COUNTER_CLASS,
     COUNTER_SCORE,
+    COUNTER_DISPATCHED,
 };
 
 enum {

@@ -35,6 +35,11 @@ static uint32_t id_of(int place) {
     return queue.first_id + (uint32_t)place;
 }
 
+static void wake(unsigned core) {
+    if (BOARD_SLEEPS)
+        board_wake(core);
+}
+
 void queue_init(hp_device *device, hp_lane *lanes) {
     queue.device = device;
     queue.lanes = lanes;
@@ -74,7 +79,12 @@ bool queue_serve(unsigned core) {
     hp_kernel_end((hp_id)run->kernel);
 
     __atomic_store_n(&box->done, token, __ATOMIC_RELEASE);
+    wake(0);
     return true;
+}
+
+uint32_t queue_dispatched(unsigned core) {
+    return __atomic_load_n(&queue.cores[core].token, __ATOMIC_RELAXED);
 }
 
 static int take_ready_task(void) {
@@ -101,6 +111,7 @@ static void dispatch(hp_lane *lane) {
         box->busy = true;
         hp_dispatch(lane, &queue.lanes[queue.next_core], id_of(box->task), box->token + 1);
         __atomic_store_n(&box->token, box->token + 1, __ATOMIC_RELEASE);
+        wake(queue.next_core);
         queue.next_core = (queue.next_core + 1) % BOARD_CORES;
         phase.tasks = ++phase.queue_hits;
     }

@@ -23,4 +23,7 @@ void queue_run(void);
 /* For a core other than 0: runs the kernel that it was handed, if any, and says whether it did. */
 bool queue_serve(unsigned core);
 
+/* How many kernel runs the core has been handed so far. */
+uint32_t queue_dispatched(unsigned core);
+
 #endif

@@ -21,32 +21,48 @@ __attribute__((always_inline)) static inline void hp_port_unmask(hp_port_state p
     __asm__ volatile("msr primask, %0" : : "r"(primask) : "memory");
 }
 
-#if __ARM_ARCH_ISA_THUMB >= 2
-/* GCC needs six instructions more for this, mostly to save registers that it does not need. */
+#if HP_PORT_PARALLEL
+#define HP_PUBLISH "dmb\n\t"
+#else
+#define HP_PUBLISH ""
+#endif
+
+/* GCC needs up to six instructions more for this, mostly to save registers that it does not need.
+ */
 #define HP_PORT_STORES
 __attribute__((always_inline)) static inline bool hp_port_store(hp_lane *lane, uint32_t word) {
     _Static_assert(offsetof(hp_lane, cursor) == 0 && offsetof(hp_lane, limit) == 4 &&
                        offsetof(hp_lane, counter) == 8,
                    "the offsets below");
+#if __ARM_ARCH_ISA_THUMB >= 2
     __asm__ goto("ldrd r2, r3, [%0]\n\t"
                  "cmp r2, r3\n\t"
                  "bhs %l[no_room]\n\t"
                  "ldr r3, [%0, #8]\n\t"
                  "ldr r3, [r3]\n\t"
-                 "strd r3, %1, [r2], #8\n\t"
-#if HP_PORT_PARALLEL
-                 "dmb\n\t"
-#endif
-                 "str r2, [%0]"
+                 "strd r3, %1, [r2], #8\n\t" HP_PUBLISH "str r2, [%0]"
                  :
                  : "r"(lane), "r"(word)
                  : "r2", "r3", "cc", "memory"
                  : no_room);
+#else
+    __asm__ goto(".syntax unified\n\t"
+                 "mov r2, %0\n\t"
+                 "ldm r2, {r2, r3, r4}\n\t"
+                 "cmp r2, r3\n\t"
+                 "bhs %l[no_room]\n\t"
+                 "ldr r3, [r4]\n\t"
+                 "mov r4, %1\n\t"
+                 "stm r2!, {r3, r4}\n\t" HP_PUBLISH "str r2, [%0]"
+                 :
+                 : "l"(lane), "r"(word)
+                 : "r2", "r3", "r4", "cc", "memory"
+                 : no_room);
+#endif
     return true;
 no_room:
     return false;
 }
-#endif
 
 static inline bool hp_port_may_wait(hp_port_state primask) {
     uint32_t exception = 0;

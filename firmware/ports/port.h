@@ -29,6 +29,8 @@
 #include "cortex_m.h"
 #elif defined(__unix__) || defined(__APPLE__)
 #include "posix.h"
+#elif defined(__riscv)
+#include "riscv.h"
 #else
 #error "hilprof has no port for this CPU: write one as ports/port.h describes, and set HP_PORT"
 #endif
@@ -62,6 +64,7 @@ static inline void hp_port_fence(void) {
 }
 
 /* Sets *flag and says whether it was clear. */
+/* NOLINTNEXTLINE(readability-non-const-parameter): it misses the atomic exchange */
 static inline bool hp_port_claim(uint32_t *flag) {
 #if HP_PORT_PARALLEL
     return !HP_PEEK(*flag) && !__atomic_exchange_n(flag, 1, __ATOMIC_ACQUIRE);

@@ -12,8 +12,12 @@ void start(const hp_name *names, size_t name_count, hp_full_mode when_full);
 
 #define START(names, when_full) start((names), sizeof(names) / sizeof *(names), (when_full))
 
-#ifdef __thumb__
 /* Exactly two instructions for each of `count` turns. */
+#if defined(__riscv)
+static inline void spin(uint32_t count) {
+    __asm__ volatile("1: addi %0, %0, -1\n\tbnez %0, 1b" : "+r"(count));
+}
+#elif defined(__thumb__)
 static inline void spin(uint32_t count) {
     __asm__ volatile(".syntax unified\n1: subs %0, #1\n\tbne 1b" : "+l"(count) : : "cc");
 }

@@ -5,10 +5,6 @@
 #include "boards/common/cortex_m.h"
 #include "tests/firmware/start.h"
 
-#define SYSTICK_CONTROL (*(volatile uint32_t *)0xE000E010)
-#define SYSTICK_RELOAD (*(volatile uint32_t *)0xE000E014)
-#define SYSTICK_VALUE (*(volatile uint32_t *)0xE000E018)
-
 enum {
     TICK_HZ = 25000000,
     TURNS_PER_MS = 15625, /* at 32 ns an instruction */
@@ -47,27 +43,19 @@ void systick_handler(void) {
     interrupts++;
 }
 
-static void mask(void) {
-    __asm__ volatile("cpsid i" : : : "memory");
-}
-
-static void unmask(void) {
-    __asm__ volatile("cpsie i" : : : "memory");
-}
-
 /* Masked, so that no interrupt comes between a marker and its twin. */
 static void begin(hp_id kernel) {
-    mask();
+    mask_interrupts();
     hp_kernel_start(kernel);
     hp_lane_kernel_start(&lane, kernel);
-    unmask();
+    unmask_interrupts();
 }
 
 static void end(hp_id kernel) {
-    mask();
+    mask_interrupts();
     hp_kernel_end(kernel);
     hp_lane_kernel_end(&lane, kernel);
-    unmask();
+    unmask_interrupts();
     hp_flush(&device);
 }
 
@@ -82,7 +70,7 @@ static void run_masked(void) {
     for (uint32_t seen = interrupts; interrupts == seen;) {
     }
     begin(MASKED);
-    mask();
+    mask_interrupts();
     spin(TURNS_PER_MS + TURNS_PER_MS / 10);
     end(MASKED);
 }
@@ -100,9 +88,7 @@ int main(void) {
     static hp_systick systick;
     static hp_slot slots[HP_MIN_SLOTS];
     START(names, HP_FULL_DROP);
-    SYSTICK_RELOAD = TICK_HZ / 1000 - 1;
-    SYSTICK_VALUE = 0;
-    SYSTICK_CONTROL = 7;
+    start_systick(TICK_HZ / 1000, SYSTICK_INTERRUPTS | SYSTICK_ON_CPU_CLOCK);
     hp_counter counter = hp_systick_counter(&systick, TICK_HZ);
     if (!hp_clock_init(&systick_clock, &device, &counter) ||
         !hp_lane_init(&lane, &(hp_lane_config){.name = "systick",

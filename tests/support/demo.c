@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "agent/board.h"
 #include "host/trace/times.h"
 #include "tests/support/check.h"
 #include "tests/support/files.h"
@@ -11,10 +12,24 @@
 void test_need_board(const char *board, const char *qemu) {
     test_need(qemu);
     if (!test_exists(test_format(TEST_BUILD_DIR "/boards/%s/demo.elf", board)))
-        test_skip(test_format("%s is not built: it needs its compiler and NANOPB_DIR", board));
+        test_skip(test_format(
+            "%s is not built: it needs its compiler, NANOPB_DIR and the target all_boards", board));
 }
 
-/* Times on two clocks can be in the wrong order only by their bounds. */
+const test_loaded *test_record_board(const char *board, const char *firmware, bool virtual_time) {
+    hp_board description;
+    hp_error error;
+    const char *folder = test_format(TEST_BUILD_DIR "/boards/%s", board);
+    CHECK_OK(hp_board_load(folder, &description, &error), &error);
+    description.qemu[strcspn(description.qemu, " ")] = '\0';
+    test_need_board(board, description.qemu);
+    HILPROF(0, "record", test_format("board:%s", board), "--elf",
+            test_format("%s/%s.elf", folder, firmware), "-o", "run.hpc",
+            virtual_time ? "--virtual-time" : NULL);
+    return test_load("run.hpc");
+}
+
+/* Times on two clocks can be in the wrong order only by their bounds, if they have any. */
 static int64_t slack_ns(const test_loaded *run, uint32_t clock, uint32_t other_clock) {
     return clock == other_clock ? 0 : 2 * hp_trace_bound_ns(run->trace);
 }
@@ -22,6 +37,8 @@ static int64_t slack_ns(const test_loaded *run, uint32_t clock, uint32_t other_c
 static void check_order(const test_loaded *run, uint32_t clock, int64_t ticks, uint32_t later_clock,
                         int64_t later_ticks) {
     CHECK(ticks != HP_NO_TIME && later_ticks != HP_NO_TIME);
+    if (clock != later_clock && hp_trace_bound_ns(run->trace) == HP_NO_TIME)
+        return;
     CHECK(hp_trace_place(run->trace, clock, ticks).host_ns <=
           hp_trace_place(run->trace, later_clock, later_ticks).host_ns +
               slack_ns(run, clock, later_clock));

@@ -13,6 +13,9 @@ enum {
 /* Skips the test program unless the emulator is installed and the board's demo is built. */
 void test_need_board(const char *board, const char *qemu);
 
+/* Records FIRMWARE.elf on an emulated board into run.hpc, or skips as test_need_board() does. */
+const test_loaded *test_record_board(const char *board, const char *firmware, bool virtual_time);
+
 /* Loads a capture of the demo, and checks that it is whole and in order. */
 const test_loaded *test_check_demo(const char *path);
 

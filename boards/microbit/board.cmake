@@ -1,0 +1,6 @@
+set(BOARD_COMPILER arm-none-eabi-gcc)
+set(BOARD_FLAGS -mcpu=cortex-m0 -mthumb --specs=nano.specs)
+set(BOARD_FAMILY cortex_m)
+set(BOARD_CORES 1)
+set(BOARD_SLOTS 512)
+set(BOARD_HAS_TIMER 1)

@@ -1,0 +1,6 @@
+set(BOARD_COMPILER riscv64-unknown-elf-gcc)
+set(BOARD_FLAGS -march=rv64imac -mabi=lp64 -mcmodel=medany -ffreestanding)
+set(BOARD_FAMILY riscv)
+set(BOARD_CORES 4)
+set(BOARD_SLOTS 1024)
+set(BOARD_HAS_TIMER 1)

@@ -1,0 +1,4 @@
+MEMORY
+{
+    RAM (rwx) : ORIGIN = 0x80000000, LENGTH = 16M
+}
