@@ -14,6 +14,7 @@ enum {
 };
 
 typedef struct {
+    const char *name;
     const char *board;
     const char *qemu;
     const char *tools; /* the prefix of objcopy and size */
@@ -50,10 +51,29 @@ static bool is_msr_primask(const uint8_t *instruction) {
     return (instruction[0] & 0xF0) == 0x80 && memcmp(instruction + 1, "\xF3\x10\x88", 3) == 0;
 }
 
-static const cpu cortex_m3 = {
-    "mps2-an385",   "qemu-system-arm -M mps2-an385 -semihosting", "arm-none-eabi-", 0, is_cpsid,
-    is_msr_primask,
-};
+/* csrrci rd, mstatus, 8 */
+static bool is_clear_mie(const uint8_t *instruction) {
+    return (instruction[0] & 0x7F) == 0x73 && instruction[1] >> 4 == 7 &&
+           memcmp(instruction + 2, "\x04\x30", 2) == 0;
+}
+
+/* csrs mstatus, rs */
+static bool is_set_mstatus(const uint8_t *instruction) {
+    return instruction[0] == 0x73 && (instruction[1] & 0x7F) == 0x20 && instruction[2] < 0x10 &&
+           instruction[3] == 0x30;
+}
+
+#define ARM "arm-none-eabi-", 0, is_cpsid, is_msr_primask
+#define RISCV "riscv64-unknown-elf-", 0x80000000, is_clear_mie, is_set_mstatus
+
+static const cpu cortex_m3 = {"Cortex-M3", "mps2-an385",
+                              "qemu-system-arm -M mps2-an385 -semihosting", ARM};
+static const cpu cortex_m0 = {
+    "Cortex-M0", "microbit",
+    "qemu-system-arm -M microbit -global nrf51-soc.sram-size=65536 -semihosting", ARM};
+static const cpu rv32 = {"RV32IMAC", "riscv32-virt", "qemu-system-riscv32 -M virt -bios none",
+                         RISCV};
+static const cpu rv64 = {"RV64IMAC", "riscv-virt", "qemu-system-riscv64 -M virt -bios none", RISCV};
 
 static const char *elf_of(const cpu *target, const char *name) {
     return test_format(TEST_BUILD_DIR "/boards/%s/bench/%s.elf", target->board, name);
@@ -172,6 +192,31 @@ static void build(const cpu *target) {
         "bench_firmware");
 }
 
+static void report_marker(const costs *ours, const costs *peer, double most, double most_masked) {
+    bench_figure("kernel start or end, mean", per_event(ours, MARKERS), "instr", BENCH_AT_MOST,
+                 most, test_format("barectf %.1f", per_event(peer, MARKERS)));
+    bench_figure("  worst", ours->stages[MARKERS].worst_call, "instr", BENCH_AT_MOST, most,
+                 test_format("barectf %u", peer->stages[MARKERS].worst_call));
+    CHECK(ours->stages[MARKERS].worst_masked > 0);
+    bench_figure("  longest with interrupts masked", ours->stages[MARKERS].worst_masked, "instr",
+                 most_masked > 0 ? BENCH_AT_MOST : BENCH_NO_TARGET, most_masked,
+                 test_format("barectf %u", peer->stages[MARKERS].worst_masked));
+    bench_figure("slow path (a ring's wrap, a new epoch)", ours->stages[FIRST].worst_call, "instr",
+                 BENCH_NO_TARGET, 0, NULL);
+}
+
+/* `firmware` is the benchmark's program, and `built_for` says how its library was built. */
+static void report_port(const cpu *target, const char *firmware, const char *built_for) {
+    build(target);
+    costs ours = measure(target, firmware);
+    costs peer = measure(target, "cost_barectf");
+    (void)count_wire_bytes(&ours, &(size_t){0});
+    bench_heading(test_format("Device, %s%s, by the same method", target->name, built_for));
+    report_marker(&ours, &peer, 24, 0);
+    bench_figure("pump per event, framed, with CRC", per_event(&ours, DRAIN), "instr",
+                 BENCH_NO_TARGET, 0, NULL);
+}
+
 static void report_cortex_m3(void) {
     const cpu *target = &cortex_m3;
     build(target);
@@ -183,14 +228,7 @@ static void report_cortex_m3(void) {
     const char *count = "instr";
 
     bench_heading("Device, Cortex-M3 at -O2 in QEMU: 500 kernel runs, one load for the clock");
-    bench_figure("kernel start or end, mean", per_event(&ours, MARKERS), count, BENCH_AT_MOST, 20,
-                 test_format("barectf %.1f", per_event(&peer, MARKERS)));
-    bench_figure("  worst", ours.stages[MARKERS].worst_call, count, BENCH_AT_MOST, 20,
-                 test_format("barectf %u", peer.stages[MARKERS].worst_call));
-    bench_figure("  longest with interrupts masked", ours.stages[MARKERS].worst_masked, count,
-                 BENCH_AT_MOST, 12, test_format("barectf %u", peer.stages[MARKERS].worst_masked));
-    bench_figure("slow path (a ring's wrap, a new epoch)", ours.stages[FIRST].worst_call, count,
-                 BENCH_NO_TARGET, 0, NULL);
+    report_marker(&ours, &peer, 20, 12);
     bench_figure("  masked", ours.stages[FIRST].worst_masked, count, BENCH_NO_TARGET, 0, NULL);
     bench_figure("above the run-time level, worst", ours.stages[OFF].worst_call, count,
                  BENCH_AT_MOST, 8, test_format("barectf %u", peer.stages[OFF].worst_call));
@@ -216,5 +254,10 @@ static void report_cortex_m3(void) {
 int main(void) {
     bench_enter_scratch();
     report_cortex_m3();
+    report_port(&cortex_m0, "cost_hilprof", "");
+    report_port(&rv32, "cost_one_core", " built for one hart");
+    report_port(&rv32, "cost_hilprof", " built for four harts");
+    report_port(&rv64, "cost_one_core", " built for one hart");
+    report_port(&rv64, "cost_hilprof", " built for four harts");
     return bench_status();
 }
