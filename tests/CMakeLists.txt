@@ -26,6 +26,7 @@ foreach(folder unit e2e conformance)
 endforeach()
 
 set_property(TEST e2e.perfetto APPEND PROPERTY LABELS heavy)
+set_property(TEST e2e.boards e2e.ports APPEND PROPERTY LABELS heavy)
 set_property(TEST e2e.build APPEND PROPERTY LABELS build)
 add_custom_target(thread_tests)
 foreach(name threads)
