@@ -30,7 +30,7 @@ static bool add_device(publisher *self, hp_catalog_source *source, size_t number
     (void)snprintf(name, sizeof name, "%s", given);
     size_t before = trace->devices.count;
     while ((source->device = hp_trace_find_device(trace, name, self->error)) < before)
-        (void)snprintf(name, sizeof name, "%s #%zu", given, ++number);
+        (void)snprintf(name, sizeof name, "%s #%zu", given, number++);
     hp_text link = hp_trace_intern(trace, source->source.link, self->error);
     if (source->device == HP_NONE || link == HP_NONE)
         return false;

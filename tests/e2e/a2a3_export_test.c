@@ -63,7 +63,7 @@ static hp_trace *make_trace(void) {
         {0, 3, 6, 9}, {HP_NO_TIME, 9, 12, 15}, {15, 18, 21, HP_NO_TIME}};
     for (uint32_t i = 0; i < HP_COUNT(times); i++) {
         hp_span *run =
-            test_span(HP_SPAN_KERNEL, i == 1 ? "re\"lu" : "conv", times[i][1], times[i][2]);
+            test_make_span(HP_SPAN_KERNEL, i == 1 ? "re\"lu" : "conv", times[i][1], times[i][2]);
         run->task = (UINT64_C(2) << 32) + i / 2;
         run->func = 7;
         run->token = 9 - i;
@@ -89,7 +89,7 @@ static void each_version_has_the_fields_of_its_level_and_never_claims_more(void)
     hp_trace *trace = make_trace();
     write_as(trace, "a2a3-v0", "v0.json");
     write_as(trace, "a2a3-v2", "v1.json");
-    test_span(HP_SPAN_PHASE, "complete", 30, 33);
+    test_make_span(HP_SPAN_PHASE, "complete", 30, 33);
     write_as(trace, "a2a3-v2", "v2.json");
     for (int version = 0; version <= 2; version++) {
         yajl_val file = read_json(test_format("v%d.json", version));
@@ -112,10 +112,10 @@ static void each_version_has_the_fields_of_its_level_and_never_claims_more(void)
 
 static void several_clocks_become_nanoseconds_and_further_devices_are_counted(void) {
     hp_trace *trace = test_trace(1000);
-    test_span(HP_SPAN_KERNEL, "slow", 1, 2);
-    test_span(HP_SPAN_KERNEL, "fast", 5000, 5001)->clock = test_clock(1000000);
-    test_span(HP_SPAN_KERNEL, "far", 1, 2)->lane = test_lane("other", "main");
-    test_span(HP_SPAN_KERNEL, "cut", 9, HP_NO_TIME);
+    test_make_span(HP_SPAN_KERNEL, "slow", 1, 2);
+    test_make_span(HP_SPAN_KERNEL, "fast", 5000, 5001)->clock = test_clock(1000000);
+    test_make_span(HP_SPAN_KERNEL, "far", 1, 2)->lane = test_lane("other", "main");
+    test_make_span(HP_SPAN_KERNEL, "cut", 9, HP_NO_TIME);
     write_as(trace, "a2a3", "copy");
     CHECK_TEXT(test_list_file("copy").runs,
                "main fast t1 5000000..5001000\nmain slow t0 1000000..2000000\n");

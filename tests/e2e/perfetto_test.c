@@ -16,28 +16,28 @@ static void add_board_items(void) {
     attributes[0] = (hp_attribute){test_text("bytes"), HP_VALUE_INTEGER, .integer = 4096};
     attributes[1] = (hp_attribute){test_text("ratio"), HP_VALUE_REAL, .real = 0.25};
     attributes[2] = (hp_attribute){test_text("task"), HP_VALUE_TEXT, .text = test_text("own")};
-    test_span(HP_SPAN_ZONE, "load", 100, 110);
-    test_span(HP_SPAN_ZONE, "inner", 110, 150);
-    test_span(HP_SPAN_ZONE, "outer", 110, 150);
-    hp_span *conv = test_span(HP_SPAN_KERNEL, "conv", 100, 150);
+    test_make_span(HP_SPAN_ZONE, "load", 100, 110);
+    test_make_span(HP_SPAN_ZONE, "inner", 110, 150);
+    test_make_span(HP_SPAN_ZONE, "outer", 110, 150);
+    hp_span *conv = test_make_span(HP_SPAN_KERNEL, "conv", 100, 150);
     conv->shape = test_text("8,8;3");
     conv->task = 9007199254740993;
     conv->dispatch = 90;
     conv->finish = 170;
     conv->attributes = attributes;
     conv->attribute_count = HP_COUNT(attributes);
-    hp_span *next = test_span(HP_SPAN_KERNEL, "a\"\\\n\xFF", 150, 160);
+    hp_span *next = test_make_span(HP_SPAN_KERNEL, "a\"\\\n\xFF", 150, 160);
     next->dispatch = 120;
     next->finish = 180;
-    test_span(HP_SPAN_SUBMIT, "submit", 140, 155);
-    test_span(HP_SPAN_PHASE, "poll", 95, 105);
-    test_span(HP_SPAN_KERNEL, "relu", 200, HP_NO_TIME);
+    test_make_span(HP_SPAN_SUBMIT, "submit", 140, 155);
+    test_make_span(HP_SPAN_PHASE, "poll", 95, 105);
+    test_make_span(HP_SPAN_KERNEL, "relu", 200, HP_NO_TIME);
     test_point(HP_POINT_INSTANT, "irq", 105, 0);
     test_point(HP_POINT_LOSS, "", 210, 12);
     test_point(HP_POINT_COUNTER, "depth", 100, 3);
     test_point(HP_POINT_COUNTER, "depth", 100, 4);
     test_point(HP_POINT_COUNTER, "depth", 120, -1)->lane = test_lane("board", "idle");
-    test_span(HP_SPAN_PHASE, "poll", 0, 1)->lane = test_lane("other", "scheduler");
+    test_make_span(HP_SPAN_PHASE, "poll", 0, 1)->lane = test_lane("other", "scheduler");
 }
 
 static void every_kind_of_item_arrives_on_its_thread_at_its_time_and_depth(void) {
@@ -97,7 +97,7 @@ static int add_nested_zones(hp_random *random, int steps) {
         }
         depth--;
         now += now == starts[depth] ? 10 : 0;
-        test_span(HP_SPAN_ZONE, test_format("%d", depth), starts[depth], now);
+        test_make_span(HP_SPAN_ZONE, test_format("%d", depth), starts[depth], now);
         count++;
     }
     return count;
@@ -124,7 +124,7 @@ static void overlapping_rows_keep_their_exact_times_and_never_nest(void) {
     for (int i = 0; i < 3000; i++) {
         int64_t start = (int64_t)hp_random_below(&random, 3000000);
         int64_t end = start + (int64_t)hp_random_below(&random, i % 10 ? 5000 : 2000000);
-        test_span(HP_SPAN_KERNEL, test_format("%" PRId64 "-%" PRId64, start, end), start, end);
+        test_make_span(HP_SPAN_KERNEL, test_format("%" PRId64 "-%" PRId64, start, end), start, end);
     }
     test_export("chrome");
     CHECK_PERFETTO("export", {PERFETTO_MISNESTED, "0\n"},
@@ -135,7 +135,7 @@ static void overlapping_rows_keep_their_exact_times_and_never_nest(void) {
 static void nesting_deeper_than_perfetto_allows_goes_on_in_another_thread(void) {
     test_trace(1000000);
     for (int i = 0; i < 300; i++)
-        test_span(HP_SPAN_ZONE, "recurse", i, 1000 - i);
+        test_make_span(HP_SPAN_ZONE, "recurse", i, 1000 - i);
     test_export("chrome");
     CHECK_PERFETTO("export", {PERFETTO_MISNESTED, "0\n"},
                    {"select thread, count(*), max(depth) from " PERFETTO_BARS " group by thread",

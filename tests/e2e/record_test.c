@@ -15,7 +15,6 @@
 
 #define DEMO FIRMWARE("native", "demo")
 #define ENDLESS FIRMWARE("native", "endless")
-#define START_HILPROF(...) test_start(ARGV((HILPROF_PROGRAM), __VA_ARGS__))
 
 static void check_aligned_demo(const char *path) {
     CHECK(hp_trace_bound_ns(test_check_demo(path)->trace) != HP_NO_TIME);

@@ -5,25 +5,6 @@
 
 #include <string.h>
 
-static bool keep_span(void *context, const hp_span *span, hp_error *error) {
-    hp_span copy = *span;
-    size_t size = span->attribute_count * sizeof *span->attributes;
-    copy.attributes = size ? memcpy(test_keep(malloc(size)), span->attributes, size) : NULL;
-    return hp_vec_push(&((test_loaded *)context)->spans, copy) || hp_fail_memory(error);
-}
-
-static bool keep_point(void *context, const hp_point *point, hp_error *error) {
-    return hp_vec_push(&((test_loaded *)context)->points, *point) || hp_fail_memory(error);
-}
-
-static bool keep_task(void *context, const hp_trace_task *task, hp_error *error) {
-    return hp_vec_push(&((test_loaded *)context)->tasks, *task) || hp_fail_memory(error);
-}
-
-static bool keep_edge(void *context, const hp_trace_edge *edge, hp_error *error) {
-    return hp_vec_push(&((test_loaded *)context)->edges, *edge) || hp_fail_memory(error);
-}
-
 static int by_time(const void *left, const void *right) {
     const hp_span *a = left;
     const hp_span *b = right;
@@ -37,10 +18,7 @@ static int by_time(const void *left, const void *right) {
 static void release(void *context) {
     test_loaded *loaded = context;
     hp_trace_close(loaded->trace);
-    hp_vec_free(&loaded->spans);
-    hp_vec_free(&loaded->points);
-    hp_vec_free(&loaded->tasks);
-    hp_vec_free(&loaded->edges);
+    hp_store_free(&loaded->store);
 }
 
 const test_loaded *test_load(const char *path) {
@@ -48,8 +26,11 @@ const test_loaded *test_load(const char *path) {
     test_defer(release, loaded);
     hp_error error;
     CHECK_OK(loaded->trace = hp_trace_open(path, &error), &error);
-    const hp_visitor keeper = {loaded, keep_span, keep_point, keep_task, keep_edge};
-    CHECK_OK(hp_trace_scan(loaded->trace, &keeper, &error), &error);
+    CHECK_OK(hp_store_load(&loaded->store, loaded->trace, &error), &error);
+    loaded->spans = loaded->store.spans;
+    loaded->points = loaded->store.points;
+    loaded->tasks = loaded->store.tasks;
+    loaded->edges = loaded->store.edges;
     if (loaded->spans.count > 0)
         qsort(loaded->spans.items, loaded->spans.count, sizeof(hp_span), by_time);
     loaded->warnings = "";

@@ -2,14 +2,15 @@
 #ifndef TEST_LOADED_H
 #define TEST_LOADED_H
 
-#include "host/trace/trace.h"
+#include "host/trace/store.h"
 
 typedef struct {
     hp_trace *trace;
-    HP_VEC(hp_span) spans; /* by start, or by end if the start is cut */
-    HP_VEC(hp_point) points;
-    HP_VEC(hp_trace_task) tasks;
-    HP_VEC(hp_trace_edge) edges;
+    hp_store store;
+    __typeof__(((hp_store *)0)->spans) spans; /* by clock and start, or end if the start is cut */
+    __typeof__(((hp_store *)0)->points) points;
+    __typeof__(((hp_store *)0)->tasks) tasks;
+    __typeof__(((hp_store *)0)->edges) edges;
     const char *warnings; /* a line each */
 } test_loaded;
 

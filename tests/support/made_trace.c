@@ -71,7 +71,7 @@ void test_align(uint32_t clock, int64_t zero_ns, double ppm) {
         hp_alignment_worst_ns(counter->alignment, 0, probes[HP_COUNT(probes) - 1].replied_ticks);
 }
 
-hp_span *test_span(hp_span_kind kind, const char *name, int64_t start, int64_t end) {
+hp_span *test_make_span(hp_span_kind kind, const char *name, int64_t start, int64_t end) {
     hp_span span = hp_span_make(kind, 0, 0, test_text(name));
     span.start = start;
     span.end = end;
@@ -83,7 +83,7 @@ hp_span *test_span(hp_span_kind kind, const char *name, int64_t start, int64_t e
 }
 
 hp_span *test_row(const char *name, int64_t duration) {
-    hp_span *span = test_span(HP_SPAN_KERNEL, name, HP_NO_TIME, HP_NO_TIME);
+    hp_span *span = test_make_span(HP_SPAN_KERNEL, name, HP_NO_TIME, HP_NO_TIME);
     span->duration = duration;
     return span;
 }

@@ -1,7 +1,7 @@
 /* A made-up trace, served by a reader of its own. It lasts until the next one is made.
  *
  *     hp_trace *trace = test_trace(25000000);          one device, lane and clock, each index 0
- *     test_span(HP_SPAN_KERNEL, "conv", 10, 30)->task = 7;
+ *     test_make_span(HP_SPAN_KERNEL, "conv", 10, 30)->task = 7;
  */
 #ifndef TEST_MADE_TRACE_H
 #define TEST_MADE_TRACE_H
@@ -25,7 +25,7 @@ void test_align(uint32_t clock, int64_t zero_ns, double ppm);
 
 /* Each adds an item on lane 0 and clock 0, which may be changed until the next is added. A span
  * with only one of its ends is cut. */
-hp_span *test_span(hp_span_kind kind, const char *name, int64_t start, int64_t end);
+hp_span *test_make_span(hp_span_kind kind, const char *name, int64_t start, int64_t end);
 hp_point *test_point(hp_point_kind kind, const char *name, int64_t time, int64_t value);
 
 /* A kernel run as a table gives it, with no start or end. */

@@ -32,6 +32,7 @@ void test_need(const char *program);
 
 #define ARGV(...) ((const char *const[]){__VA_ARGS__, NULL})
 #define RUN(status, ...) test_expect((status), ARGV(__VA_ARGS__), __FILE__, __LINE__)
+#define START_HILPROF(...) test_start(ARGV((HILPROF_PROGRAM), __VA_ARGS__))
 #define HILPROF(status, ...) RUN((status), (HILPROF_PROGRAM), __VA_ARGS__)
 
 #endif

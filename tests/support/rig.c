@@ -27,7 +27,7 @@ static size_t take(rig_bytes *from, uint8_t *bytes, size_t capacity) {
 }
 
 void rig_deliver(test_rig *rig, const void *bytes, size_t size) {
-    if (rig->session && !rig->session_over)
+    if (rig->session && !rig->session_over && !rig->unplugged)
         append(&rig->to_host, bytes, size);
 }
 
@@ -56,10 +56,21 @@ static size_t device_replies(void *context, const uint8_t *bytes, size_t size) {
 
 static hp_link_status host_reads(hp_link *link, uint8_t *bytes, size_t capacity, size_t *size,
                                  int64_t timeout_ns, hp_error *error) {
-    (void)timeout_ns, (void)error;
+    (void)timeout_ns;
     test_rig *rig = (test_rig *)link;
-    *size = take(rig->to_host.count ? &rig->to_host : &rig->replies, bytes, capacity);
-    return *size ? HP_LINK_DATA : HP_LINK_TIMEOUT;
+    if (rig->unplugged) {
+        rig->to_host.count = rig->to_device.count = rig->replies.count = 0;
+        (void)hp_fail_link(error, "unplugged");
+        return HP_LINK_FAILED;
+    }
+    hp_link_status status = rig->replies.count ? HP_LINK_PROBE_DATA : HP_LINK_DATA;
+    *size = take(rig->replies.count ? &rig->replies : &rig->to_host, bytes, capacity);
+    return *size ? status : HP_LINK_TIMEOUT;
+}
+
+static bool host_reconnects(hp_link *link, int64_t timeout_ns) {
+    (void)timeout_ns;
+    return !((test_rig *)link)->unplugged;
 }
 
 static void host_writes(hp_link *link, const uint8_t *bytes, size_t size) {
@@ -67,8 +78,14 @@ static void host_writes(hp_link *link, const uint8_t *bytes, size_t size) {
 }
 
 int64_t rig_host_ns(const test_rig *rig) {
-    double hz = RIG_TICK_HZ * (1 + rig->options.fast_ppm * 1e-6);
-    return (int64_t)(rig->reset_ns + (double)rig->ticks * (1e9 / hz));
+    return (int64_t)(rig->origin_ns +
+                     (double)(rig->ticks - rig->origin_ticks) * (1e9 / rig->true_hz));
+}
+
+void rig_disturb_counter(test_rig *rig, double true_hz, int64_t stopped_ns) {
+    rig->origin_ns = (double)(rig_host_ns(rig) + stopped_ns);
+    rig->origin_ticks = rig->ticks;
+    rig->true_hz = true_hz;
 }
 
 static int64_t host_clock(void *context) {
@@ -101,7 +118,7 @@ void rig_pass(test_rig *rig, uint64_t ticks) {
 static void run_host(test_rig *rig) {
     while (rig->session && !rig->session_over) {
         rig->session_over = !hp_session_step(rig->session, &rig->error);
-        if (rig->to_host.count + rig->replies.count == 0)
+        if (rig->to_host.count + rig->replies.count == 0 || rig->unplugged)
             break;
     }
 }
@@ -117,10 +134,11 @@ void rig_run(test_rig *rig, double seconds) {
         }
 }
 
-void rig_reset(test_rig *rig) {
+void rig_reset(test_rig *rig, bool recovers) {
     static const char *const lane_names[RIG_LANES] = {"a", "b", "c"};
     const rig_options *options = &rig->options;
-    rig->reset_ns = (double)rig_host_ns(rig);
+    rig->origin_ns = (double)rig_host_ns(rig);
+    rig->origin_ticks = 0;
     rig->to_device.count = 0;
     set_ticks(rig, 0);
     hp_config config = {
@@ -130,6 +148,8 @@ void rig_reset(test_rig *rig) {
         .transport = {options->one_way ? NULL : device_reads, device_writes, rig},
         .idle = idle,
     };
+    if (options->no_transport)
+        config.transport = (hp_transport){0};
     if (options->probe_channel) {
         config.transport.read = device_reads_nothing;
         config.probe_transport = (hp_transport){device_reads, device_replies, rig};
@@ -144,13 +164,14 @@ void rig_reset(test_rig *rig) {
                         });
     rig->clock.stalled = false; /* virtual time stands still while the library checks it */
     for (size_t i = 0; i < RIG_LANES; i++)
-        CHECK(hp_lane_init(&rig->lanes[i], &(hp_lane_config){
-                                               .name = lane_names[i],
-                                               .clock = &rig->clock,
-                                               .slots = rig->slots + i * options->slot_count,
-                                               .slot_count = options->slot_count,
-                                               .when_full = options->when_full,
-                                           }));
+        CHECK((recovers ? hp_lane_recover : hp_lane_init)(
+            &rig->lanes[i], &(hp_lane_config){
+                                .name = lane_names[i],
+                                .clock = &rig->clock,
+                                .slots = rig->slots + i * options->slot_count,
+                                .slot_count = options->slot_count,
+                                .when_full = options->when_full,
+                            }));
     hp_lane_use(&rig->lanes[0]);
 }
 
@@ -162,13 +183,16 @@ test_rig *rig_boot(rig_options options) {
     options.period = options.period ? options.period : HP_PERIOD_32_BITS;
     options.slot_count = options.slot_count ? options.slot_count : PLENTY_OF_SLOTS;
     test_rig *rig = current = test_keep(calloc(1, sizeof *rig));
-    rig->link = (hp_link){.read = host_reads, .write = options.one_way ? NULL : host_writes};
+    rig->link = (hp_link){.read = host_reads,
+                          .write = options.one_way ? NULL : host_writes,
+                          .reconnect = host_reconnects};
+    rig->true_hz = RIG_TICK_HZ * (1 + options.fast_ppm * 1e-6);
     rig->options = options;
     rig->slots = test_keep(calloc(RIG_LANES * options.slot_count, sizeof *rig->slots));
     rig->to_host = make_buffer();
     rig->to_device = make_buffer();
     rig->replies = make_buffer();
-    rig_reset(rig);
+    rig_reset(rig, false);
     return rig;
 }
 

@@ -27,6 +27,7 @@ typedef struct {
     double fast_ppm;      /* the counter against the host's clock */
     uint64_t declared_hz; /* 0 for the true rate */
     bool one_way;
+    bool no_transport;
     bool probe_channel;
     size_t bytes_per_write; /* what the transport takes at a time; 0 for all */
 
@@ -43,10 +44,13 @@ struct test_rig {
     hp_clock clock;
     hp_lane lanes[RIG_LANES]; /* "a", "b" and "c" */
     hp_slot *slots;
-    uint64_t ticks; /* since the device's reset */
-    double reset_ns;
+    uint64_t ticks;   /* since the device's reset */
+    double origin_ns; /* the host's time at `origin_ticks` */
+    uint64_t origin_ticks;
+    double true_hz;
     volatile uint32_t counter;
-    bool jammed; /* the transport takes no events */
+    bool unplugged; /* the link fails, and what the device sends is gone */
+    bool jammed;    /* the transport takes no events */
     rig_bytes to_host;
     rig_bytes to_device;
     rig_bytes replies;
@@ -63,7 +67,12 @@ struct test_rig {
 /* A booted device with no host. It lasts until the case ends. */
 test_rig *rig_boot(rig_options options);
 
-void rig_reset(test_rig *rig);
+/* Boots the device again. Its rings' memory stays. With `recovers`, the lanes are recovered. */
+void rig_reset(test_rig *rig, bool recovers);
+
+/* Changes the counter's true rate, and lets the host's time pass while it stands still. Nothing is
+ * announced. */
+void rig_disturb_counter(test_rig *rig, double true_hz, int64_t stopped_ns);
 
 /* Starts a session at `level`, and runs until the device has described itself. */
 void rig_attach(test_rig *rig, uint32_t level);

@@ -27,7 +27,7 @@ static void close_kept(void *fd) {
     close(*(int *)fd);
 }
 
-static int closed_later(int fd) {
+int test_close_later(int fd) {
     CHECK(fd >= 0);
     test_defer(close_kept, number_kept(fd));
     return fd;
@@ -41,7 +41,7 @@ void test_hang_up(int fd) {
 }
 
 int test_open_terminal(const char **path) {
-    int master = closed_later(posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC));
+    int master = test_close_later(posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC));
     struct termios settings;
     CHECK(grantpt(master) == 0 && unlockpt(master) == 0 && tcgetattr(master, &settings) == 0);
     cfmakeraw(&settings);
@@ -51,7 +51,7 @@ int test_open_terminal(const char **path) {
 }
 
 int test_listen(const char **link) {
-    int fd = closed_later(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
+    int fd = test_close_later(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
     struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
     socklen_t size = sizeof address;
     CHECK(bind(fd, (struct sockaddr *)&address, size) == 0 && listen(fd, 4) == 0);
@@ -61,22 +61,30 @@ int test_listen(const char **link) {
 }
 
 int test_accept(int listener) {
-    int fd = closed_later(accept4(listener, NULL, NULL, SOCK_CLOEXEC));
+    int fd = test_close_later(accept4(listener, NULL, NULL, SOCK_CLOEXEC));
     CHECK(setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int)) == 0);
     return fd;
 }
 
+void test_kill(pid_t pid) {
+    if (waitpid(pid, NULL, WNOHANG) == 0 && kill(pid, SIGKILL) == 0)
+        waitpid(pid, NULL, 0);
+}
+
 static void kill_kept(void *pid) {
-    if (waitpid(*(int *)pid, NULL, WNOHANG) == 0 && kill(*(int *)pid, SIGKILL) == 0)
-        waitpid(*(int *)pid, NULL, 0);
+    test_kill(*(int *)pid);
 }
 
 pid_t test_start_device(int fd, const char *const *argv) {
+    return test_start_between(fd, fd, argv);
+}
+
+pid_t test_start_between(int input, int output, const char *const *argv) {
     pid_t pid = fork();
     if (pid == 0) {
         prctl(PR_SET_PDEATHSIG, SIGKILL);
-        dup2(fd, STDIN_FILENO);
-        dup2(fd, STDOUT_FILENO);
+        dup2(input, STDIN_FILENO);
+        dup2(output, STDOUT_FILENO);
         execvp(argv[0], (char *const *)argv);
         _exit(127);
     }

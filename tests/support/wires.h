@@ -13,11 +13,16 @@ int test_open_terminal(const char **path);
 int test_listen(const char **link);
 int test_accept(int listener);
 
+/* Checks a descriptor, and has it closed with the others. */
+int test_close_later(int fd);
+
 /* Closes a descriptor from above before the case ends. */
 void test_hang_up(int fd);
 
 /* Starts a program with `fd` as its standard input and output. */
 pid_t test_start_device(int fd, const char *const *argv);
+pid_t test_start_between(int input, int output, const char *const *argv);
+void test_kill(pid_t pid);
 
 /* Polls until the condition holds, and fails the case if it never does. */
 void test_await(bool (*holds)(const void *argument), const void *argument);

@@ -16,10 +16,10 @@ static const char *shown(hp_trace *trace, bool as_json) {
 
 static hp_trace *troubled_run(void) {
     hp_trace *trace = test_trace(25000000);
-    test_span(HP_SPAN_KERNEL, "conv", 0, 10);
-    test_span(HP_SPAN_KERNEL, "conv", 20, 30);
-    test_span(HP_SPAN_KERNEL, "conv", 40, HP_NO_TIME);
-    test_span(HP_SPAN_SUBMIT, "submit", 0, 1);
+    test_make_span(HP_SPAN_KERNEL, "conv", 0, 10);
+    test_make_span(HP_SPAN_KERNEL, "conv", 20, 30);
+    test_make_span(HP_SPAN_KERNEL, "conv", 40, HP_NO_TIME);
+    test_make_span(HP_SPAN_SUBMIT, "submit", 0, 1);
     trace->origin = HP_ORIGIN_EMULATOR;
     trace->level = 3;
     trace->complete = false;

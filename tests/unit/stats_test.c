@@ -84,7 +84,7 @@ static void totals_above_2_to_the_53_are_exact_and_absurd_ones_saturate(void) {
 
 static void add_dispatched(const char *name, int64_t dispatch, int64_t start, int64_t end,
                            int64_t finish) {
-    hp_span *span = test_span(HP_SPAN_KERNEL, name, start, end);
+    hp_span *span = test_make_span(HP_SPAN_KERNEL, name, start, end);
     span->dispatch = dispatch;
     span->finish = finish;
 }
@@ -94,9 +94,9 @@ static void delays_are_means_over_the_runs_that_have_them_and_cut_runs_are_only_
     add_dispatched("conv", 0, 10, 110, 115);
     add_dispatched("conv", 200, 230, 430, HP_NO_TIME);
     add_dispatched("conv", 500, 9000, HP_NO_TIME, 9999);
-    test_span(HP_SPAN_KERNEL, "relu", 0, 5);
-    test_span(HP_SPAN_KERNEL, "gone", HP_NO_TIME, 7);
-    test_span(HP_SPAN_ZONE, "conv", 0, 100000);
+    test_make_span(HP_SPAN_KERNEL, "relu", 0, 5);
+    test_make_span(HP_SPAN_KERNEL, "gone", HP_NO_TIME, 7);
+    test_make_span(HP_SPAN_ZONE, "conv", 0, 100000);
     CHECK_TEXT(shown(trace, kernels, HP_STATS_CSV),
                HEADER "conv,2,6000,3000,2000,2000,4000,4000,4000,2300,400,100,kernel,,,1,board\n"
                       "relu,1,100,100,100,100,100,100,100,,,,kernel,,,0,board\n"
@@ -105,7 +105,7 @@ static void delays_are_means_over_the_runs_that_have_them_and_cut_runs_are_only_
 
 static void delays_between_two_clocks_need_both_to_be_aligned(void) {
     hp_trace *trace = test_trace(1000000);
-    hp_span *span = test_span(HP_SPAN_KERNEL, "k", 1000, 2000);
+    hp_span *span = test_make_span(HP_SPAN_KERNEL, "k", 1000, 2000);
     span->dispatch_clock = test_clock(2000000);
     span->dispatch = 1000;
     span->finish = 5000;
@@ -125,7 +125,7 @@ static hp_trace *two_boards(void) {
     test_row("relu", 2)->lane = test_lane("other", "main");
     test_row("conv", 4)->shape = test_text("8,8");
     test_row("conv", 2)->shape = test_text("4,4");
-    test_span(HP_SPAN_ZONE, "conv", 0, 5);
+    test_make_span(HP_SPAN_ZONE, "conv", 0, 5);
     return trace;
 }
 
@@ -174,7 +174,7 @@ static void losses_cut_spans_and_missing_durations_each_get_a_warning(void) {
     CHECK_OK(hp_provenance_warn(trace, &error), &error);
     CHECK_INT(trace->warnings.count, 0);
     test_row("k", HP_NO_TIME);
-    test_span(HP_SPAN_KERNEL, "k", 5, HP_NO_TIME);
+    test_make_span(HP_SPAN_KERNEL, "k", 5, HP_NO_TIME);
     trace->lost_events = 12;
     trace->lost_at_least = true;
     const hp_stats_row *row = gather(trace, kernels);

@@ -23,8 +23,8 @@ static void attributes_outlive_the_call_and_stay_in_place(void) {
 
 static void loading_keeps_the_order_of_the_scan(void) {
     hp_trace *trace = test_trace(1000);
-    test_span(HP_SPAN_KERNEL, "late", 20, 30);
-    test_span(HP_SPAN_ZONE, "early", 1, 2);
+    test_make_span(HP_SPAN_KERNEL, "late", 20, 30);
+    test_make_span(HP_SPAN_ZONE, "early", 1, 2);
     test_point(HP_POINT_COUNTER, "depth", 5, 42);
     hp_store store = {0};
     hp_error error;

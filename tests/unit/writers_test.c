@@ -9,12 +9,12 @@
 
 static void csv_has_a_row_for_each_span_and_empty_cells_for_what_it_lacks(void) {
     test_trace(50000000)->origin = HP_ORIGIN_SIMULATOR;
-    hp_span *span = test_span(HP_SPAN_KERNEL, "=conv", 90000000000000001, 90000000000000004);
+    hp_span *span = test_make_span(HP_SPAN_KERNEL, "=conv", 90000000000000001, 90000000000000004);
     span->shape = test_text("8,8");
     span->task = UINT64_MAX - 1;
     span->dispatch = 90000000000000000;
     span->finish = 90000000000000005;
-    test_span(HP_SPAN_ZONE, "load", HP_NO_TIME, 7);
+    test_make_span(HP_SPAN_ZONE, "load", HP_NO_TIME, 7);
     test_row("relu", 5);
     test_point(HP_POINT_INSTANT, "irq", 1, 0);
     CHECK_TEXT(test_export("csv"),
@@ -37,7 +37,7 @@ static int64_t cell_of_first_row(const char *csv, int column) {
 static void csv_places_the_start_and_keeps_the_tick_duration_under_drift(void) {
     test_trace(1000000);
     test_align(0, 7000000000, 500);
-    test_span(HP_SPAN_KERNEL, "k", 2001000, 3001000);
+    test_make_span(HP_SPAN_KERNEL, "k", 2001000, 3001000);
     const char *csv = test_export("csv");
     CHECK_INT(cell_of_first_row(csv, 7) - cell_of_first_row(csv, 6), 1000000000);
     CHECK_NEAR(cell_of_first_row(csv, 11), 10000, 2000);
@@ -46,7 +46,7 @@ static void csv_places_the_start_and_keeps_the_tick_duration_under_drift(void) {
 
 static void chrome_times_count_from_the_whole_second_before_the_earliest(void) {
     test_trace(1000000000);
-    test_span(HP_SPAN_KERNEL, "k", 1700000000000000123, 1700000000000002623)->dispatch =
+    test_make_span(HP_SPAN_KERNEL, "k", 1700000000000000123, 1700000000000002623)->dispatch =
         1699999999999999999;
     const char *text = test_export("chrome");
     CHECK_INT(test_json_int(test_json(text), "otherData/time_origin_ns"), 1699999999000000000);
@@ -54,7 +54,7 @@ static void chrome_times_count_from_the_whole_second_before_the_earliest(void) {
     CHECK_CONTAINS(text, "\"ts\":999999.999,\"dur\":2.624,\"args\":{\"missing\":\"finish\"}");
 
     test_trace(1000000000);
-    test_span(HP_SPAN_KERNEL, "k", -1, 1);
+    test_make_span(HP_SPAN_KERNEL, "k", -1, 1);
     text = test_export("chrome");
     CHECK_INT(test_json_int(test_json(text), "otherData/time_origin_ns"), -1000000000);
     CHECK_CONTAINS(text, "\"ts\":999999.999,\"dur\":0.002,");
@@ -79,8 +79,8 @@ static void items_with_no_time_go_at_the_start_of_those_that_have_one(void) {
 
 static void a_kernel_nests_in_a_kernel_on_a_device_but_not_in_an_import(void) {
     hp_trace *trace = test_trace(1000000);
-    test_span(HP_SPAN_KERNEL, "handler", 2, 3);
-    test_span(HP_SPAN_KERNEL, "conv", 0, 9);
+    test_make_span(HP_SPAN_KERNEL, "handler", 2, 3);
+    test_make_span(HP_SPAN_KERNEL, "conv", 0, 9);
     CHECK_CONTAINS(test_export("chrome"), "\"handler\",\"pid\":1,\"tid\":2,");
     trace->origin = HP_ORIGIN_IMPORT;
     CHECK_CONTAINS(test_export("chrome"), "\"handler\",\"pid\":1,\"tid\":3,");
@@ -113,7 +113,7 @@ static void a_long_shuffled_trace_with_many_overlaps_is_sorted_onto_few_tracks(v
     for (int64_t i = 0; i < SPANS; i++) {
         int64_t start = i * 50021 % SPANS;
         attributes[i].integer = start;
-        hp_span *span = test_span(HP_SPAN_KERNEL, "k", start, start + AT_ONCE);
+        hp_span *span = test_make_span(HP_SPAN_KERNEL, "k", start, start + AT_ONCE);
         span->attributes = &attributes[i];
         span->attribute_count = 1;
     }
