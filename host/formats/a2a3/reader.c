@@ -172,8 +172,17 @@ static bool open_capture(hp_trace *trace, hp_error *error) {
     return ok;
 }
 
+/* Spans come kind by kind, so that the order of the file's keys does not show in any result. */
 static bool scan_capture(hp_trace *trace, hp_error *error) {
-    return hp_store_emit(trace->reader_state, trace, error);
+    const hp_store *store = trace->reader_state;
+    hp_store rest = *store;
+    rest.spans.count = 0;
+    bool ok = hp_store_emit(&rest, trace, error);
+    for (hp_span_kind kind = HP_SPAN_KERNEL; kind <= HP_SPAN_PHASE; kind++)
+        for (size_t i = 0; ok && i < store->spans.count; i++)
+            if (store->spans.items[i].kind == kind)
+                ok = hp_trace_emit_span(trace, &store->spans.items[i], error);
+    return ok;
 }
 
 static void close_capture(hp_trace *trace) {
