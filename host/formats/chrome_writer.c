@@ -1,11 +1,12 @@
-/* Chrome's trace event JSON: a process for each device and a thread for each track of the
+/* Chrome's trace event JSON: a process for each view and a thread for each track of the
  * timeline. docs/results.md describes the events. */
 #include <errno.h>
 #include <math.h>
 #include <stdio.h>
 
-#include "host/analysis/timeline.h"
 #include "host/clock/ticks.h"
+#include "host/formats/arrows.h"
+#include "host/formats/views.h"
 #include "host/formats/writers.h"
 #include "host/trace/provenance.h"
 #include "host/trace/times.h"
@@ -13,6 +14,8 @@
 typedef struct {
     const hp_trace *trace;
     hp_timeline timeline;
+    hp_views views;
+    hp_arrows *arrows;
     hp_json_out json;
     int64_t origin_ns;
     HP_VEC(char) joined;
@@ -29,22 +32,22 @@ static const char *join(chrome_export *state, const char *first, const char *sec
     return state->joined.items;
 }
 
-static int64_t pid_of(uint32_t device) {
-    return (int64_t)device + 1;
+static int64_t pid_of(uint32_t view) {
+    return (int64_t)view + 1;
 }
 
 /* Perfetto orders threads by tid, and takes a tid that equals a pid for that process's own. */
 static int64_t tid_of(const chrome_export *state, uint32_t track) {
-    return (int64_t)state->trace->devices.count + 1 + track;
+    return (int64_t)state->views.all.count + 1 + track;
 }
 
-/* Opens an event of a thread, or with no track, of the device's process. */
-static void open_event(chrome_export *state, const char *phase, const char *name, uint32_t device,
+/* Opens an event of a thread, or with no track, of the view's process. */
+static void open_event(chrome_export *state, const char *phase, const char *name, uint32_t view,
                        uint32_t track) {
     hp_json_out_object(&state->json, NULL);
     hp_json_out_text(&state->json, "ph", phase);
     hp_json_out_text(&state->json, "name", name);
-    hp_json_out_integer(&state->json, "pid", pid_of(device));
+    hp_json_out_integer(&state->json, "pid", pid_of(view));
     if (track != HP_NONE)
         hp_json_out_integer(&state->json, "tid", tid_of(state, track));
 }
@@ -54,33 +57,34 @@ static void close_args_and_event(chrome_export *state) {
     hp_json_out_close(&state->json);
 }
 
-static void write_name_and_order(chrome_export *state, const char *name, uint32_t device,
+static void write_name_and_order(chrome_export *state, const char *name, uint32_t view,
                                  uint32_t track) {
     bool is_thread = track != HP_NONE;
-    open_event(state, "M", is_thread ? "thread_name" : "process_name", device, track);
+    open_event(state, "M", is_thread ? "thread_name" : "process_name", view, track);
     hp_json_out_object(&state->json, "args");
     hp_json_out_text(&state->json, "name", name);
     close_args_and_event(state);
-    open_event(state, "M", is_thread ? "thread_sort_index" : "process_sort_index", device, track);
+    open_event(state, "M", is_thread ? "thread_sort_index" : "process_sort_index", view, track);
     hp_json_out_object(&state->json, "args");
-    hp_json_out_integer(&state->json, "sort_index", is_thread ? track : device);
+    hp_json_out_integer(&state->json, "sort_index", is_thread ? track : view);
     close_args_and_event(state);
 }
 
 static void write_processes_and_threads(chrome_export *state) {
     const hp_trace *trace = state->trace;
     const char *label = hp_provenance_label(trace);
-    char suffix[64] = "";
-    if (label)
-        (void)snprintf(suffix, sizeof suffix, " (%s)", label);
-    for (uint32_t i = 0; i < trace->devices.count; i++) {
-        const char *name = hp_trace_text(trace, trace->devices.items[i].name);
+    for (uint32_t i = 0; i < state->views.all.count; i++) {
+        const hp_view *view = &state->views.all.items[i];
+        const char *name = hp_trace_text(trace, trace->devices.items[view->device].name);
+        char suffix[64];
+        (void)snprintf(suffix, sizeof suffix, "%s%s%s%s", hp_view_suffix(view->kind),
+                       label ? " (" : "", label ? label : "", label ? ")" : "");
         write_name_and_order(state, join(state, name, suffix), i, HP_NONE);
     }
     for (uint32_t i = 0; i < state->timeline.tracks.count; i++) {
         const hp_track *track = &state->timeline.tracks.items[i];
         write_name_and_order(state, hp_trace_text(trace, track->name),
-                             trace->lanes.items[track->lane].device, i);
+                             state->views.of_track.items[i], i);
     }
 }
 
@@ -98,8 +102,7 @@ static void write_duration(hp_json_out *json, int64_t ns) {
 /* Opens a complete ("X"), instant ("i") or counter ("C") event, and its args. */
 static void open_bar(chrome_export *state, const hp_bar *bar, const char *phase,
                      const char *category, const char *name) {
-    uint32_t lane = state->timeline.tracks.items[bar->track].lane;
-    open_event(state, phase, name, state->trace->lanes.items[lane].device, bar->track);
+    open_event(state, phase, name, state->views.of_track.items[bar->track], bar->track);
     hp_json_out_text(&state->json, "cat", category);
     hp_json_out_thousandths(&state->json, "ts", bar->start_ns - state->origin_ns);
     if (*phase == 'X')
@@ -197,6 +200,21 @@ static bool write_bar(void *context, const hp_bar *bar, hp_error *error) {
     return hp_output_check(state->json.output, error);
 }
 
+/* A flow event binds to the bar that began last on its thread; a head does so only with "bp". */
+static bool write_arrow_end(void *context, const hp_bar *bar, const hp_arrow_end *end,
+                            hp_error *error) {
+    chrome_export *state = context;
+    open_event(state, end->is_head ? "f" : "s", hp_arrow_name(end->kind),
+               state->views.of_track.items[bar->track], bar->track);
+    hp_json_out_text(&state->json, "cat", "flow");
+    hp_json_out_thousandths(&state->json, "ts", end->time_ns - state->origin_ns);
+    hp_json_out_unsigned(&state->json, "id", end->id);
+    if (end->is_head)
+        hp_json_out_text(&state->json, "bp", "e");
+    hp_json_out_close(&state->json);
+    return hp_output_check(state->json.output, error);
+}
+
 static bool write_document(chrome_export *state, hp_output *output, hp_error *error) {
     /* A whole second, so that the digits below it are those of the CSV export. */
     int64_t start_ns = state->timeline.start_ns;
@@ -211,7 +229,7 @@ static bool write_document(chrome_export *state, hp_output *output, hp_error *er
     hp_json_out_close(json);
     hp_json_out_array(json, "traceEvents");
     write_processes_and_threads(state);
-    bool ok = hp_timeline_scan(&state->timeline, write_bar, state, error);
+    bool ok = hp_arrows_scan(state->arrows, write_bar, write_arrow_end, state, error);
     hp_json_out_end(json);
     return ok;
 }
@@ -220,7 +238,12 @@ static bool write_chrome(hp_trace *trace, const char *path, hp_error *error) {
     chrome_export state = {.trace = trace};
     hp_output *output = hp_output_open(path, error);
     bool ok = output && hp_timeline_make(trace, &state.timeline, error) &&
-              write_document(&state, output, error);
+              hp_views_make(trace, &state.timeline, &state.views, error);
+    if (ok)
+        state.arrows = hp_arrows_find(trace, &state.timeline, error);
+    ok = state.arrows && write_document(&state, output, error);
+    hp_arrows_free(state.arrows);
+    hp_views_free(&state.views);
     hp_timeline_free(&state.timeline);
     hp_vec_free(&state.joined);
     return hp_output_close(output, ok, error);
