@@ -1,0 +1,12 @@
+/* A comparison as text for people, as CSV or as JSON. docs/compare.md lists the columns. */
+#ifndef HP_HOST_COMPARE_TABLE_H
+#define HP_HOST_COMPARE_TABLE_H
+
+#include "host/analysis/compare.h"
+#include "host/base/output.h"
+
+void hp_compare_print(const hp_comparison *comparison, hp_output *output);
+void hp_compare_write_csv(const hp_comparison *comparison, hp_output *output);
+void hp_compare_write_json(const hp_comparison *comparison, hp_output *output);
+
+#endif
