@@ -33,6 +33,23 @@ void reset_handler(void) {
     stop(main());
 }
 
+static uint64_t (*read_systick)(void *context);
+
+/* On a chip this waits a tick at most. In QEMU, SysTick stays at 1 until another thread reloads it,
+ * which on a busy machine can take long, and time would stand still meanwhile. */
+static uint64_t read_systick_once_reloaded(void *context) {
+    while (SYSTICK_VALUE == 1) {
+    }
+    return read_systick(context);
+}
+
+hp_counter systick_counter(hp_systick *systick, uint32_t tick_hz) {
+    hp_counter counter = hp_systick_counter(systick, tick_hz);
+    read_systick = counter.read;
+    counter.read = read_systick_once_reloaded;
+    return counter;
+}
+
 __attribute__((section(".vectors"))) const system_vectors boot_vectors = {
     .stack = stack_top,
     .reset = reset_handler,

@@ -2,7 +2,7 @@
 #ifndef BOARD_CORTEX_M_H
 #define BOARD_CORTEX_M_H
 
-#include <stdint.h>
+#include <hilprof/cortex_m.h>
 
 typedef void (*vector)(void);
 
@@ -48,6 +48,9 @@ static inline void start_systick(uint32_t period_ticks, uint32_t options) {
     SYSTICK_VALUE = 0;
     SYSTICK_CONTROL = SYSTICK_RUNS | options;
 }
+
+/* hp_systick_counter(), made safe from the way that QEMU is late to reload it. */
+hp_counter systick_counter(hp_systick *systick, uint32_t tick_hz);
 
 static inline void mask_interrupts(void) {
     __asm__ volatile("cpsid i" : : : "memory");

@@ -2,8 +2,6 @@
  * in the secure state. Each counts time with its own SysTick. */
 #include "boards/board.h"
 
-#include <hilprof/cortex_m.h>
-
 #include "boards/common/cmsdk.h"
 #include "boards/common/cortex_m.h"
 
@@ -83,7 +81,7 @@ hp_transport board_transport(void) {
 }
 
 hp_counter board_counter(void) {
-    return hp_systick_counter(&cores[CORE_ID].systick, CPU_HZ);
+    return systick_counter(&cores[CORE_ID].systick, CPU_HZ);
 }
 
 static void reset_core1(void) {

@@ -2,8 +2,6 @@
  * sends on PB6 and receives on PB7. */
 #include "boards/board.h"
 
-#include <hilprof/cortex_m.h>
-
 #include "boards/common/cortex_m.h"
 #include "boards/common/inbox.h"
 
@@ -111,7 +109,7 @@ hp_transport board_transport(void) {
 hp_counter board_counter(void) {
     static hp_systick systick;
     start_systick(SYSTICK_LONGEST_PERIOD, 0);
-    return hp_systick_counter(&systick, CPU_HZ / 8);
+    return systick_counter(&systick, CPU_HZ / 8);
 }
 
 void board_idle(void) {
