@@ -192,6 +192,8 @@ static uint32_t find_newest(const hp_ring *ring) {
 
 bool hp_ring_decode(const hp_ring *ring, hp_record_handler *handle, void *context,
                     hp_ring_findings *findings, hp_error *error) {
+    if (ring->block_count == 0)
+        return true;
     decoder self = {.ring = ring, .handle = handle, .context = context, .findings = findings};
     uint32_t newest = find_newest(ring);
     uint32_t number = stamp_of(block_at(ring, newest)) - ring->block_count;

@@ -102,11 +102,12 @@ static outcome take_clock_change(hp_stream *stream, const hp_frame *frame) {
         return NO_MEMORY;
     hp_clock_change change = {message.earlier_changes, (int64_t)message.ticks, message.tick_hz,
                               message.slept, (int64_t)message.slept_ns};
-    const hp_clock_change *last =
-        clock->changes.count ? &clock->changes.items[clock->changes.count - 1] : NULL;
     /* Each description repeats the latest few. */
-    bool is_old =
-        last && (change.earlier_changes <= last->earlier_changes || change.ticks < last->ticks);
+    bool is_old = false;
+    if (clock->changes.count > 0) {
+        const hp_clock_change *last = &clock->changes.items[clock->changes.count - 1];
+        is_old = change.earlier_changes <= last->earlier_changes || change.ticks < last->ticks;
+    }
     return !stream->keeps_changes || is_old || hp_vec_push(&clock->changes, change) ? TAKEN
                                                                                     : NO_MEMORY;
 }

@@ -182,6 +182,7 @@ void hp_end(hp_device *device);
 
 /* ---- Private from here on: in the header only so that the caller can allocate the structs. */
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): grouped by who writes. */
 struct hp_lane {
     /* Written by markers. The pump may also lower `limit`. */
     hp_slot *cursor;

@@ -27,11 +27,12 @@ static void the_last_run_is_recorded_after_a_warm_reset(void) {
 static void a_dump_saved_by_gdb_gives_the_same_events(void) {
     test_need_board("mps2-an385", "qemu-system-arm");
     test_need("gdb-multiarch");
+    const char *target =
+        "target remote | exec qemu-system-arm -M mps2-an385 -nic none -display none "
+        "-monitor none -serial null -kernel crash.elf -S -gdb stdio";
     RUN(0, "cp", CRASH, "crash.elf");
     RUN(0, "gdb-multiarch", "-nx", "-batch", "crash.elf", "-ex", "set remotetimeout 120", "-ex",
-        "target remote | exec qemu-system-arm -M mps2-an385 -nic none -display none -monitor none "
-        "-serial null -kernel crash.elf -S -gdb stdio",
-        "-ex", "break crash", "-ex", "continue", "-ex",
+        target, "-ex", "break crash", "-ex", "continue", "-ex",
         "dump binary memory ram.bin 0x20000000 0x20020000", "-ex", "kill", "-ex", "echo");
     check_last_moments("ram.bin");
     CHECK_CONTAINS(HILPROF(0, "stats", "ram.bin", "--csv").out, "\nstep,");
