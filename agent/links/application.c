@@ -29,17 +29,20 @@ typedef struct {
     int listener;
     int connection; /* or -1 */
     pid_t peer;
+    bool peer_has_spoken;
     size_t attach_size;
     uint8_t attach[ATTACH_BYTES]; /* the session's latest */
 } application_link;
 
 static void write_link(hp_link *link, const uint8_t *bytes, size_t size) {
     application_link *self = (application_link *)link;
-    if (size > 1 && size <= sizeof self->attach && bytes[1] == hp_wire_Kind_KIND_ATTACH) {
+    bool is_attach = size > 1 && bytes[1] == hp_wire_Kind_KIND_ATTACH;
+    if (is_attach && size <= sizeof self->attach) {
         memmove(self->attach, bytes, size);
         self->attach_size = size;
     }
-    if (self->connection >= 0)
+    /* Until the session has heard of this process, any other request is meant for the last one. */
+    if (self->connection >= 0 && (is_attach || self->peer_has_spoken))
         (void)send(self->connection, bytes, size, MSG_NOSIGNAL);
 }
 
@@ -57,6 +60,7 @@ static void admit(application_link *self) {
     }
     self->connection = fd;
     self->peer = peer.pid;
+    self->peer_has_spoken = false;
     /* Its first marker waits for this, which the session would not repeat for a while. */
     write_link(&self->link, self->attach, self->attach_size);
 }
@@ -66,6 +70,7 @@ static hp_link_status receive(application_link *self, uint8_t *bytes, size_t cap
     ssize_t got = read(self->connection, bytes, capacity);
     if (got > 0) {
         *size = (size_t)got;
+        self->peer_has_spoken = true;
         return HP_LINK_DATA;
     }
     if (got == 0 || (errno != EAGAIN && errno != EINTR)) {

@@ -222,6 +222,8 @@ static bool start(void) {
         rest(MAX_NAP_NS);
         (void)pump_a_round();
     }
+    /* However soon the program dies, the host has then heard of it. */
+    rest(0);
     return !hp_sink.broken && (start_pump() || fail_starting());
 }
 

@@ -52,14 +52,13 @@ static size_t write_file(void *context, const uint8_t *frame, size_t size) {
 }
 
 static bool open_file(const char *path) {
-    static char hidden[] = "HILPROF_CAPTURE=";
     hp_sink.is_file = true;
     file.began_ns = hp_host_now_ns();
     file.capture.fd = -1;
     if ((file.path = strdup(path)) && hp_capture_file_create(&file.capture, path)) {
         /* A program that this one starts would otherwise write over the capture. This only swaps
          * a pointer, whereas unsetenv() moves the entries that other threads may be reading. */
-        (void)putenv(hidden);
+        (void)setenv("HILPROF_CAPTURE", "", 1);
         return true;
     }
     if (errno == EWOULDBLOCK)
