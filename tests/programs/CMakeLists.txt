@@ -1,0 +1,13 @@
+# Host programs that use hilprof/host.h, for tests to record.
+add_executable(zones zones.c)
+target_link_libraries(zones PRIVATE hilprof_firmware)
+foreach(test application host_markers host_threads)
+  add_dependencies(e2e_${test} zones)
+endforeach()
+
+find_program(CXX_PROGRAM c++)
+if(CXX_PROGRAM)
+  add_subdirectory(cxx)
+endif()
+
+add_subdirectory(../bench/host bench)
