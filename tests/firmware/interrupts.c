@@ -73,20 +73,7 @@ static void mark(unsigned core) {
 }
 
 static void run_other_core(unsigned core) {
-    static hp_clock clocks[BOARD_CORES];
-    static hp_lane lanes[BOARD_CORES];
-    static hp_slot slots[BOARD_CORES][HP_MIN_SLOTS * 2];
-    static const char *const lane_names[] = {"", "core 1", "core 2", "core 3"};
-    hp_counter counter = board_counter();
-    cores[core].clock = counter.per_core ? &clocks[core] : &board_clock;
-    if (counter.per_core)
-        (void)hp_clock_init(&clocks[core], &device, &counter);
-    (void)hp_lane_init(&lanes[core], &(hp_lane_config){.name = lane_names[core],
-                                                       .clock = cores[core].clock,
-                                                       .slots = slots[core],
-                                                       .slot_count = sizeof *slots / sizeof **slots,
-                                                       .when_full = HP_FULL_BLOCK});
-    hp_lane_use(&lanes[core]);
+    cores[core].clock = start_other_core(core);
     board_start_timer(TIMER_HZ, on_timer);
     __atomic_store_n(&cores[core].is_ready, 1, __ATOMIC_RELEASE);
     mark(core);

@@ -16,15 +16,20 @@ void test_need_board(const char *board, const char *qemu) {
             "%s is not built: it needs its compiler, NANOPB_DIR and the target all_boards", board));
 }
 
-const test_loaded *test_record_board(const char *board, const char *firmware, bool virtual_time) {
+const char *test_need_emulator(const char *board) {
     hp_board description;
     hp_error error;
-    const char *folder = test_format(TEST_BUILD_DIR "/boards/%s", board);
-    CHECK_OK(hp_board_load(folder, &description, &error), &error);
-    description.qemu[strcspn(description.qemu, " ")] = '\0';
-    test_need_board(board, description.qemu);
+    CHECK_OK(hp_board_load(test_format(TEST_BUILD_DIR "/boards/%s", board), &description, &error),
+             &error);
+    const char *qemu = description.qemu;
+    test_need_board(board, test_format("%.*s", (int)strcspn(qemu, " "), qemu));
+    return test_format("%s", qemu);
+}
+
+const test_loaded *test_record_board(const char *board, const char *firmware, bool virtual_time) {
+    (void)test_need_emulator(board);
     HILPROF(0, "record", test_format("board:%s", board), "--elf",
-            test_format("%s/%s.elf", folder, firmware), "-o", "run.hpc",
+            test_format(TEST_BUILD_DIR "/boards/%s/%s.elf", board, firmware), "-o", "run.hpc",
             virtual_time ? "--virtual-time" : NULL);
     return test_load("run.hpc");
 }

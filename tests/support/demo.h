@@ -13,6 +13,9 @@ enum {
 /* Skips the test program unless the emulator is installed and the board's demo is built. */
 void test_need_board(const char *board, const char *qemu);
 
+/* The same for the emulator in the board's description. Returns its command. */
+const char *test_need_emulator(const char *board);
+
 /* Records FIRMWARE.elf on an emulated board into run.hpc, or skips as test_need_board() does. */
 const test_loaded *test_record_board(const char *board, const char *firmware, bool virtual_time);
 
