@@ -26,7 +26,7 @@ foreach(folder unit e2e conformance)
 endforeach()
 
 set_property(TEST e2e.perfetto APPEND PROPERTY LABELS heavy)
-set_property(TEST e2e.boards e2e.ports APPEND PROPERTY LABELS heavy)
+set_property(TEST e2e.boards e2e.enclosure e2e.porting e2e.ports APPEND PROPERTY LABELS heavy)
 set_property(TEST e2e.soak APPEND PROPERTY LABELS heavy build)
 set_property(TEST e2e.crash APPEND PROPERTY LABELS heavy)
 set_property(TEST e2e.build APPEND PROPERTY LABELS build)
