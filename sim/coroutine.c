@@ -26,14 +26,21 @@ bool hp_coroutine_resume(hp_coroutine *coroutine, hp_error *error) {
             return hp_fail(error, "cannot start a thread: %s", strerror(cause));
         coroutine->started = true;
     }
+    coroutine->running = true;
     sem_post(&coroutine->its_turn);
+    return true;
+}
+
+void hp_coroutine_wait(hp_coroutine *coroutine) {
+    if (!coroutine->running)
+        return;
+    coroutine->running = false;
     wait_for(&coroutine->callers_turn);
     if (coroutine->finished) {
         pthread_join(coroutine->thread, NULL);
         sem_destroy(&coroutine->its_turn);
         sem_destroy(&coroutine->callers_turn);
     }
-    return true;
 }
 
 void hp_coroutine_yield(hp_coroutine *coroutine) {

@@ -1,9 +1,12 @@
 /* The device runs until the host has a reason to act: its timeout, a frame that it may answer, or
- * enough events to be worth storing. So probes take exactly the cable's delay. */
+ * a lump of events. So probes take exactly the cable's delay. A lump needs no answer, so the device
+ * runs on while the host stores it. They meet only where the device yields, which keeps the outcome
+ * free of how the two threads are scheduled. */
 #include "sim/device.h"
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "host/wire/wire.pb.h"
 #include "sim/coroutine.h"
@@ -34,7 +37,6 @@ struct hp_virtual {
     hp_cable to_host;
     hp_cable to_device;
 
-    int64_t host_ns;
     int64_t deadline_ns; /* of the host's read */
     int64_t news_ns;     /* when a frame arrives that the host may answer, or INT64_MAX */
     int64_t last_news_ns;
@@ -42,6 +44,11 @@ struct hp_virtual {
     bool booted;
     bool ending;
     bool out_of_memory;
+
+    /* The host's own. */
+    int64_t host_ns;
+    HP_VEC(uint8_t) inbox;
+    size_t inbox_taken;
 };
 
 /* Both round up, so that nothing is seen before it was sent. */
@@ -192,9 +199,13 @@ void hp_virtual_free(hp_virtual *device) {
     if (!device)
         return;
     hp_error never;
+    hp_virtual_pause(device);
     device->engine->stopped = true;
-    while (device->coroutine.started && !device->coroutine.finished)
+    while (device->coroutine.started && !device->coroutine.finished) {
         hp_coroutine_resume(&device->coroutine, &never);
+        hp_virtual_pause(device);
+    }
+    hp_vec_free(&device->inbox);
     for (size_t i = 0; i < device->lanes.count; i++)
         free(device->lanes.items[i]);
     hp_vec_free(&device->lanes);
@@ -228,37 +239,53 @@ int64_t hp_virtual_now_ns(const hp_virtual *device) {
     return device->host_ns;
 }
 
-/* Moves the host's time on as far as the device's allows, running the device if it must. */
-static bool advance(hp_virtual *self, hp_error *error) {
-    if (!self->coroutine.finished && device_ns(self) < hosts_turn_ns(self) &&
-        !hp_coroutine_resume(&self->coroutine, error))
-        return false;
-    int64_t known_ns =
-        self->coroutine.finished ? hp_cable_next_ns(&self->to_host) : device_ns(self);
-    int64_t time_ns = earlier(known_ns, hosts_turn_ns(self));
+void hp_virtual_pause(hp_virtual *device) {
+    hp_coroutine_wait(&device->coroutine);
+}
+
+/* Moves the host's time on as far as the device's allows, and collects what has arrived by then. */
+static bool catch_up(hp_virtual *self, hp_error *error) {
+    bool finished = self->coroutine.finished;
+    int64_t turn_ns = hosts_turn_ns(self);
+    int64_t time_ns = earlier(finished ? hp_cable_next_ns(&self->to_host) : device_ns(self), turn_ns);
     if (time_ns > self->host_ns)
         self->host_ns = time_ns;
     if (self->host_ns >= self->news_ns)
         self->news_ns = self->last_news_ns > self->host_ns ? self->last_news_ns : INT64_MAX;
-    return !self->out_of_memory || hp_fail_memory(error);
+
+    if (self->out_of_memory || !hp_vec_reserve(&self->inbox, hp_cable_backlog(&self->to_host)))
+        return hp_fail_memory(error);
+    self->inbox_taken = 0;
+    self->inbox.count =
+        hp_cable_receive(&self->to_host, self->inbox.items, self->inbox.capacity, self->host_ns);
+    return finished || self->host_ns >= turn_ns || hp_coroutine_resume(&self->coroutine, error);
 }
 
 bool hp_virtual_read(hp_virtual *device, uint8_t *bytes, size_t capacity, size_t *size,
                      int64_t timeout_ns, hp_error *error) {
-    device->deadline_ns = device->host_ns + timeout_ns;
-    for (;;) {
-        *size = hp_cable_receive(&device->to_host, bytes, capacity, device->host_ns);
-        if (*size > 0 || device->host_ns >= device->deadline_ns || hp_virtual_is_gone(device))
+    int64_t deadline_ns = device->host_ns + timeout_ns;
+    *size = 0;
+    while (device->inbox_taken == device->inbox.count) {
+        hp_virtual_pause(device);
+        if (device->host_ns >= deadline_ns || hp_virtual_is_gone(device))
             return true;
-        if (!advance(device, error))
+        device->deadline_ns = deadline_ns;
+        if (!catch_up(device, error))
             return false;
     }
+    size_t left = device->inbox.count - device->inbox_taken;
+    *size = left < capacity ? left : capacity;
+    memcpy(bytes, device->inbox.items + device->inbox_taken, *size);
+    device->inbox_taken += *size;
+    return true;
 }
 
 void hp_virtual_write(hp_virtual *device, const uint8_t *frame, size_t size) {
+    hp_virtual_pause(device);
     device->out_of_memory |= !hp_cable_send(&device->to_device, frame, size, device->host_ns);
 }
 
 bool hp_virtual_is_gone(const hp_virtual *device) {
-    return device->coroutine.finished && hp_cable_backlog(&device->to_host) == 0;
+    return !device->coroutine.running && device->coroutine.finished &&
+           hp_cable_backlog(&device->to_host) == 0 && device->inbox_taken == device->inbox.count;
 }

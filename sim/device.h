@@ -1,8 +1,8 @@
 /* A virtual device: the real firmware library on an engine's clock, with a cable to the host.
  *
  * A model adds lanes and calls markers on them from its program and its timers. Markers and the
- * pump take no virtual time and never drop an event. The program runs only while the host is in
- * hp_virtual_read(), so the two share one timeline and memory does not grow with the run. */
+ * pump take no virtual time and never drop an event. The program has a thread of its own, and
+ * goes only as far as the host's reads ask, so memory does not grow with the run. */
 #ifndef HP_SIM_DEVICE_H
 #define HP_SIM_DEVICE_H
 
@@ -51,6 +51,9 @@ bool hp_virtual_read(hp_virtual *device, uint8_t *bytes, size_t capacity, size_t
                      int64_t timeout_ns, hp_error *error);
 
 void hp_virtual_write(hp_virtual *device, const uint8_t *frame, size_t size);
+
+/* Waits until the program stands still. Its state may then be read, until the next read. */
+void hp_virtual_pause(hp_virtual *device);
 
 /* Whether the device has left and all its bytes were read. */
 bool hp_virtual_is_gone(const hp_virtual *device);

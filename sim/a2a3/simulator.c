@@ -108,12 +108,14 @@ hp_virtual *hp_simulator_device(hp_simulator *simulator) {
 }
 
 bool hp_simulator_outcome(const hp_simulator *simulator, hp_error *error) {
+    hp_virtual_pause(simulator->device);
     if (simulator->failed)
         *error = simulator->failure;
     return !simulator->failed;
 }
 
 hp_simulator_summary hp_simulator_summarize(const hp_simulator *simulator) {
+    hp_virtual_pause(simulator->device);
     const hp_a2a3 *chip = &simulator->chip;
     uint64_t ticks = chip->kernel_runs ? chip->last_finish - chip->first_dispatch : 0;
     return (hp_simulator_summary){
@@ -126,6 +128,7 @@ hp_simulator_summary hp_simulator_summarize(const hp_simulator *simulator) {
 }
 
 const char *hp_simulator_warning(const hp_simulator *simulator, size_t index) {
+    hp_virtual_pause(simulator->device);
     const hp_workload_program *program = &simulator->program;
     return index < program->warnings.count ? program->warnings.items[index] : NULL;
 }
