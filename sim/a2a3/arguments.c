@@ -6,7 +6,7 @@
 
 static uint32_t slots_used(const hp_a2a3_request *request) {
     uint32_t used = 0;
-    for (uint32_t slot = 0; slot < HP_SLOTS; slot++)
+    for (uint32_t slot = 0; slot < HP_TASK_KERNELS; slot++)
         used += request->kernels[slot] != HP_NO_KERNEL;
     return used;
 }
@@ -15,7 +15,7 @@ static hp_task_shape shape_of(const hp_a2a3_request *request) {
     uint32_t used = slots_used(request);
     if (used != 1)
         return used == 0 ? HP_SHAPE_DUMMY : HP_SHAPE_MIX;
-    return request->kernels[HP_SLOT_AIC] != HP_NO_KERNEL ? HP_SHAPE_AIC : HP_SHAPE_AIV;
+    return request->kernels[HP_A2A3_SLOT_AIC] != HP_NO_KERNEL ? HP_SHAPE_AIC : HP_SHAPE_AIV;
 }
 
 static bool check_blocks(const hp_a2a3 *chip, const hp_a2a3_request *request, hp_error *error) {
@@ -152,9 +152,9 @@ bool hp_arguments_copy(hp_a2a3 *chip, const hp_a2a3_request *request, hp_chip_ta
     task->runs_left = task->blocks * slots_used(request);
     task->sync_start = request->sync_start && task->blocks > 1;
     memcpy(task->kernels, request->kernels, sizeof task->kernels);
-    if (task->shape == HP_SHAPE_AIV && task->kernels[HP_SLOT_AIV0] == HP_NO_KERNEL) {
-        task->kernels[HP_SLOT_AIV0] = task->kernels[HP_SLOT_AIV1];
-        task->kernels[HP_SLOT_AIV1] = HP_NO_KERNEL;
+    if (task->shape == HP_SHAPE_AIV && task->kernels[HP_A2A3_SLOT_AIV0] == HP_NO_KERNEL) {
+        task->kernels[HP_A2A3_SLOT_AIV0] = task->kernels[HP_A2A3_SLOT_AIV1];
+        task->kernels[HP_A2A3_SLOT_AIV1] = HP_NO_KERNEL;
     }
     if (!create_outputs(chip, request, task, error))
         return false;
@@ -163,7 +163,7 @@ bool hp_arguments_copy(hp_a2a3 *chip, const hp_a2a3_request *request, hp_chip_ta
 
     bool computes = false;
     hp_kernels *kernels = &chip->program->kernels;
-    for (uint32_t slot = 0; slot < HP_SLOTS; slot++) {
+    for (uint32_t slot = 0; slot < HP_TASK_KERNELS; slot++) {
         if (task->kernels[slot] == HP_NO_KERNEL)
             continue;
         task->started[slot] = 0;

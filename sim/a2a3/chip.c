@@ -7,7 +7,7 @@ enum {
     MAX_CLUSTERS_PER_SCHEDULER = 21
 };
 
-_Static_assert(HP_MAX_CORES + HP_A2A3_MAX_THREADS <= HP_ENGINE_TIMERS, "each part has a timer");
+_Static_assert(HP_MAX_CORES + HP_A2A3_CONTROL_THREADS <= HP_ENGINE_TIMERS, "each part has a timer");
 
 hp_a2a3_label hp_a2a3_task_label(uint64_t id) {
     hp_a2a3_label label;
@@ -64,7 +64,7 @@ bool hp_chip_init(hp_a2a3 *chip, hp_workload_program *program, const hp_a2a3_set
     chip->orchestrating = true;
     chip->first_dispatch = HP_NEVER;
     for (uint32_t cluster = 0; cluster < chip->cluster_count; cluster++) {
-        for (uint32_t slot = 0; slot < HP_SLOTS; slot++) {
+        for (uint32_t slot = 0; slot < HP_TASK_KERNELS; slot++) {
             hp_chip_core *core = hp_core_at(chip, cluster, slot);
             core->id = (uint8_t)(core - chip->cores);
             core->cluster = (uint8_t)cluster;
@@ -80,9 +80,9 @@ bool hp_chip_init(hp_a2a3 *chip, hp_workload_program *program, const hp_a2a3_set
 
 bool hp_chip_add_lanes(hp_a2a3 *chip, hp_virtual *device, hp_error *error) {
     char name[32];
-    for (uint32_t id = 0; id < HP_SLOTS * chip->cluster_count; id++) {
+    for (uint32_t id = 0; id < HP_TASK_KERNELS * chip->cluster_count; id++) {
         hp_chip_core *core = &chip->cores[id];
-        bool is_cube = core->slot == HP_SLOT_AIC;
+        bool is_cube = core->slot == HP_A2A3_SLOT_AIC;
         (void)snprintf(name, sizeof name, "%s_%" PRIu32, is_cube ? "AIC" : "AIV", id);
         if (!hp_virtual_add_lane(device, &core->lane, name, is_cube ? "aic" : "aiv",
                                  &chip->threads[core->cluster % chip->scheduler_count].lane, error))

@@ -5,13 +5,6 @@
 #include "sim/a2a3/tensormap.h"
 #include "sim/a2a3/workload.h"
 
-enum {
-    HP_SLOT_AIC,
-    HP_SLOT_AIV0,
-    HP_SLOT_AIV1,
-    HP_SLOTS,
-};
-
 typedef enum {
     HP_SHAPE_AIC,
     HP_SHAPE_AIV,
@@ -20,7 +13,7 @@ typedef enum {
 } hp_task_shape;
 
 enum {
-    HP_MAX_CORES = HP_SLOTS * HP_A2A3_MAX_CLUSTERS,
+    HP_MAX_CORES = HP_TASK_KERNELS * HP_A2A3_MAX_CLUSTERS,
     HP_PRIVATE_TASKS = 64,
     HP_LINK_BATCH = 30,
     HP_GRAPH_TASKS = 131072,
@@ -50,7 +43,7 @@ typedef HP_VEC(hp_chip_task *) hp_chip_tasks;
 struct hp_chip_task {
     hp_chip_task *next; /* in whichever queue holds it */
     uint64_t id;
-    int32_t kernels[HP_SLOTS];
+    int32_t kernels[HP_TASK_KERNELS];
     uint8_t shape; /* hp_task_shape */
     uint8_t ring;
     uint8_t depth;
@@ -60,14 +53,14 @@ struct hp_chip_task {
     uint32_t blocks;
     uint32_t next_block;
     uint32_t runs_left;
-    uint32_t started[HP_SLOTS];
+    uint32_t started[HP_TASK_KERNELS];
     uint32_t awaited;   /* producers that have not completed */
     uint32_t consumers; /* that have not released it */
     uint32_t edge_nodes;
     uint32_t buffers; /* the list of those that it created */
     uint64_t heap_start;
     uint64_t heap_bytes;
-    uint64_t ticks[HP_SLOTS]; /* HP_NO_COST where each run has its recorded time */
+    uint64_t ticks[HP_TASK_KERNELS]; /* HP_NO_COST where each run has its recorded time */
     const hp_a2a3_recorded *recorded;
 
     hp_chip_tasks producers; /* those that had not retired at its submit */
@@ -158,12 +151,12 @@ struct hp_a2a3 {
     uint32_t thread_count;
     uint32_t scheduler_count;
     hp_chip_core cores[HP_MAX_CORES];
-    hp_chip_thread threads[HP_A2A3_MAX_THREADS];
+    hp_chip_thread threads[HP_A2A3_CONTROL_THREADS];
 
     /* For each slot, a bit for each cluster. */
-    uint32_t idle[HP_SLOTS];
-    uint32_t open[HP_SLOTS];  /* busy with one acknowledged run, so a second may be queued */
-    uint32_t ended[HP_SLOTS]; /* with an end that no scheduler has seen */
+    uint32_t idle[HP_TASK_KERNELS];
+    uint32_t open[HP_TASK_KERNELS];  /* busy with one acknowledged run, so a second may be queued */
+    uint32_t ended[HP_TASK_KERNELS]; /* with an end that no scheduler has seen */
 
     hp_chip_queue unlinked;
     uint64_t link_due_loop; /* 0 unless scheduler 0 is waiting for a full batch */
@@ -207,8 +200,8 @@ static inline hp_chip_task *hp_queue_pop(hp_chip_queue *queue) {
 }
 
 static inline hp_chip_core *hp_core_at(hp_a2a3 *chip, uint32_t cluster, uint32_t slot) {
-    return &chip->cores[slot == HP_SLOT_AIC ? cluster
-                                            : chip->cluster_count + 2 * cluster + slot - 1];
+    return &chip->cores[slot == HP_A2A3_SLOT_AIC ? cluster
+                                                 : chip->cluster_count + 2 * cluster + slot - 1];
 }
 
 static inline hp_chip_task *hp_ring_task(const hp_a2a3 *chip, uint32_t ring, uint64_t local) {

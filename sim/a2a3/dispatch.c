@@ -4,22 +4,24 @@
 /* The cores that may take a block: for each slot, a bit for each cluster. A MIX block takes a whole
  * cluster, which is counted in the cube's slot. */
 typedef struct {
-    uint32_t slots[HP_SLOTS];
+    uint32_t slots[HP_TASK_KERNELS];
 } places;
 
 static places places_for(const hp_a2a3 *chip, uint32_t clusters, hp_task_shape shape, bool queued) {
     const uint32_t *cores = queued ? chip->open : chip->idle;
     if (shape == HP_SHAPE_AIC)
-        return (places){{cores[HP_SLOT_AIC] & clusters}};
+        return (places){{cores[HP_A2A3_SLOT_AIC] & clusters}};
     if (shape == HP_SHAPE_AIV)
-        return (places){{0, cores[HP_SLOT_AIV0] & clusters, cores[HP_SLOT_AIV1] & clusters}};
-    for (uint32_t slot = 0; slot < HP_SLOTS; slot++)
+        return (places){
+            {0, cores[HP_A2A3_SLOT_AIV0] & clusters, cores[HP_A2A3_SLOT_AIV1] & clusters}};
+    for (uint32_t slot = 0; slot < HP_TASK_KERNELS; slot++)
         clusters &= chip->idle[slot] | cores[slot];
     return (places){{clusters}};
 }
 
 static uint32_t clusters_of(const places *room) {
-    return room->slots[HP_SLOT_AIC] | room->slots[HP_SLOT_AIV0] | room->slots[HP_SLOT_AIV1];
+    return room->slots[HP_A2A3_SLOT_AIC] | room->slots[HP_A2A3_SLOT_AIV0] |
+           room->slots[HP_A2A3_SLOT_AIV1];
 }
 
 static bool has_places(const hp_a2a3 *chip, uint32_t clusters, hp_task_shape shape, bool queued) {
@@ -29,7 +31,7 @@ static bool has_places(const hp_a2a3 *chip, uint32_t clusters, hp_task_shape sha
 
 static bool fits_at_once(const hp_chip_task *task, const places *room) {
     int count = 0;
-    for (uint32_t slot = 0; slot < HP_SLOTS; slot++)
+    for (uint32_t slot = 0; slot < HP_TASK_KERNELS; slot++)
         count += __builtin_popcount(room->slots[slot]);
     return task->blocks <= (uint32_t)count;
 }
@@ -48,7 +50,7 @@ static void place(hp_a2a3 *chip, hp_chip_task *task, places *room) {
         while (!(room->slots[taken] >> cluster & 1))
             taken++;
         room->slots[taken] &= ~(1U << cluster);
-        for (uint32_t slot = 0; slot < HP_SLOTS; slot++)
+        for (uint32_t slot = 0; slot < HP_TASK_KERNELS; slot++)
             if (task->kernels[slot] != HP_NO_KERNEL)
                 issue(chip, hp_core_at(chip, cluster, task->shape == HP_SHAPE_MIX ? slot : taken),
                       (hp_chip_run){task, task->next_block, slot});

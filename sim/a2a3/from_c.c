@@ -154,12 +154,13 @@ static bool check_workload(const hp_sim_workload *workload, hp_error *error) {
     if (workload->kernel_count > (workload->kernels ? HP_MAX_KERNEL_ID + 1U : 0))
         return hp_fail(error, "hp_workload.kernel_count is %zu, expected the length of .kernels",
                        workload->kernel_count);
-    if (workload->block_dim > HP_A2A3_MAX_CLUSTERS || workload->aicpu_threads > HP_A2A3_MAX_THREADS)
+    if (workload->block_dim > HP_A2A3_MAX_CLUSTERS ||
+        workload->aicpu_threads > HP_A2A3_CONTROL_THREADS)
         return hp_fail(error,
                        "hp_workload asks for %u clusters and %u control threads, and the chip has "
                        "%d and %d",
                        workload->block_dim, workload->aicpu_threads, HP_A2A3_MAX_CLUSTERS,
-                       HP_A2A3_MAX_THREADS);
+                       HP_A2A3_CONTROL_THREADS);
     return true;
 }
 

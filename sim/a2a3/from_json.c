@@ -1,10 +1,10 @@
 /* Runs a workload file. Its ops stream past twice, once to be checked and once to be run, so the
  * file is never held in memory and a runtime error names its line. */
+#include <inttypes.h>
+
 #include "host/base/json_in.h"
 #include "sim/a2a3/view.h"
 #include "sim/a2a3/workload.h"
-
-#include <inttypes.h>
 
 typedef struct {
     uint64_t bytes; /* 0 while an output of a task has not been made */
@@ -328,7 +328,7 @@ static bool read_top(hp_workload_program *program, const hp_json *root, hp_error
         !optional_list(root, "buffers", &list, error) ||
         !optional_list(root, "kernels", &list, error) ||
         !optional_integer(root, "block_dim", 0, HP_A2A3_MAX_CLUSTERS, &block_dim, error) ||
-        !optional_integer(root, "aicpu_thread_num", 1, HP_A2A3_MAX_THREADS, &threads, error) ||
+        !optional_integer(root, "aicpu_thread_num", 1, HP_A2A3_CONTROL_THREADS, &threads, error) ||
         (hp_json_get(root, "runtime") &&
          !hp_json_choice(root, "runtime", WORDS("tensormap_and_ringbuffer", "host_build_graph"),
                          &runtime, error)))

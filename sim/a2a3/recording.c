@@ -159,7 +159,7 @@ static void find_configuration(const hp_trace *trace, hp_workload_program *progr
     /* Only our own captures have a lane for an orchestrator that left no envelope. */
     program->host_build_graph = trace->origin == HP_ORIGIN_SIMULATOR && schedulers && !orchestrated;
     uint32_t threads = clusters && schedulers ? schedulers + !program->host_build_graph : 0;
-    program->aicpu_threads = threads < HP_A2A3_MAX_THREADS ? threads : HP_A2A3_MAX_THREADS;
+    program->aicpu_threads = threads < HP_A2A3_CONTROL_THREADS ? threads : HP_A2A3_CONTROL_THREADS;
     program->block_dim = clusters < HP_A2A3_MAX_CLUSTERS ? clusters : HP_A2A3_MAX_CLUSTERS;
 }
 
@@ -176,7 +176,7 @@ static uint32_t slot_of(const reader *self, const kernel_run *run) {
         return 1;
     }
     if (has_both || is_undescribed_mix)
-        return 1 + (core_of(self->trace, run->lane) + self->program->block_dim) % 2;
+        return hp_a2a3_slot(core_of(self->trace, run->lane), true, self->program->block_dim);
     return task->kernels[2] != HP_NO_KERNEL ? 2 : 1;
 }
 

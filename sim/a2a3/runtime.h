@@ -4,6 +4,7 @@
 #define HP_SIM_A2A3_RUNTIME_H
 
 #include "hilprof/hilprof.h"
+#include "host/formats/a2a3/layout.h"
 #include "sim/a2a3/kernels.h"
 #include "sim/a2a3/settings.h"
 
@@ -14,11 +15,8 @@ enum {
     HP_A2A3_HEAP_UNIT = 1024,
 };
 
-/* A task's flags in a capture. The three fields let a replay meet the same back-pressure. */
+/* Three fields above the bits of a task's flags let a replay meet the same back-pressure. */
 enum {
-    HP_A2A3_FLAG_SYNC_START = 1,
-    HP_A2A3_FLAG_MANUAL_SCOPE = 2,
-    HP_A2A3_FLAG_ALLOCATION = 4,
     HP_A2A3_ENDED_SHIFT = 4,  /* scopes that ended since the previous task */
     HP_A2A3_BEGUN_SHIFT = 10, /* scopes that began since then, and are still open */
     HP_A2A3_HEAP_SHIFT = 16,  /* its outputs, in heap units; the rest of the word */

@@ -188,7 +188,7 @@ static uint64_t finish(hp_a2a3 *chip, hp_chip_thread *thread) {
 }
 
 static void poll_cores(hp_a2a3 *chip, hp_chip_thread *thread) {
-    for (uint32_t slot = 0; slot < HP_SLOTS; slot++) {
+    for (uint32_t slot = 0; slot < HP_TASK_KERNELS; slot++) {
         for (uint32_t bits = chip->ended[slot] & thread->clusters; bits; bits &= bits - 1) {
             hp_chip_core *core = hp_core_at(chip, (uint32_t)__builtin_ctz(bits), slot);
             for (; core->polled < core->ended; core->polled++)

@@ -91,7 +91,7 @@ static bool take_block_dim(const setting *it) {
 }
 
 static bool take_threads(const setting *it) {
-    return take_whole(it, 1, HP_A2A3_MAX_THREADS, &it->settings->aicpu_threads);
+    return take_whole(it, 1, HP_A2A3_CONTROL_THREADS, &it->settings->aicpu_threads);
 }
 
 static bool take_orch_to_sched(const setting *it) {

@@ -3,13 +3,13 @@
 #define HP_SIM_A2A3_SETTINGS_H
 
 #include "host/base/strings.h"
+#include "host/formats/a2a3/layout.h"
 #include "sim/device.h"
 
 enum {
     HP_A2A3_TICKS_PER_US = 50,
     HP_A2A3_MAX_COST_US = 1000000000,
     HP_A2A3_MAX_CLUSTERS = 24,
-    HP_A2A3_MAX_THREADS = 4,
 };
 
 typedef enum {
