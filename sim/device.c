@@ -18,6 +18,7 @@ enum {
     BUSY_PUMPS_PER_S = 20000,
     QUIET_PUMPS_PER_S = 1000,
     LAST_WORDS_PER_S = 50, /* a device that dies still answers probes for a moment */
+    IDLE_S = 10,
 };
 
 typedef struct {
@@ -161,6 +162,10 @@ static void run(void *context) {
     }
     self->ending = true;
     hp_end(&self->firmware);
+    self->ending = false;
+    /* As a board's idle loop would, for a host that still lacks part of the description. */
+    plan_interrupt(self, QUIET_PUMPS_PER_S);
+    hp_engine_run_until(engine, engine->now + self->config.tick_hz * IDLE_S);
 }
 
 hp_virtual *hp_virtual_create(const hp_virtual_config *config, hp_error *error) {
@@ -247,7 +252,8 @@ void hp_virtual_pause(hp_virtual *device) {
 static bool catch_up(hp_virtual *self, hp_error *error) {
     bool finished = self->coroutine.finished;
     int64_t turn_ns = hosts_turn_ns(self);
-    int64_t time_ns = earlier(finished ? hp_cable_next_ns(&self->to_host) : device_ns(self), turn_ns);
+    int64_t time_ns =
+        earlier(finished ? hp_cable_next_ns(&self->to_host) : device_ns(self), turn_ns);
     if (time_ns > self->host_ns)
         self->host_ns = time_ns;
     if (self->host_ns >= self->news_ns)

@@ -8,6 +8,7 @@
 #include "agent/links/sim.h"
 #include "agent/session/session.h"
 #include "host/base/grid.h"
+#include "host/base/unicode.h"
 #include "host/clock/ticks.h"
 
 enum {
@@ -96,7 +97,8 @@ static bool simulate(job *self, hp_error *error) {
     hp_error later;
     bool survived = link->close(link, recorded ? error : &later);
     if (recorded && !survived)
-        hp_say("%s holds what happened before this:", self->path);
+        hp_say("%s holds the %" PRIu64 " events that came", self->path,
+               self->session.status.events);
     return recorded && survived;
 }
 
@@ -119,10 +121,11 @@ static bool report(const job *self, bool as_json, hp_error *error) {
         hp_json_out_bool(&json, "ended", status->ended);
         hp_json_out_end(&json);
     } else {
+        hp_unicode_show(out, self->path);
         hp_output_format(out,
-                         "%s: %" PRIu64 " tasks and %" PRIu64
+                         ": %" PRIu64 " tasks and %" PRIu64
                          " kernel runs on %u cluster%s took %s of simulated time\n",
-                         self->path, summary->submits, summary->kernel_runs, summary->block_dim,
+                         summary->submits, summary->kernel_runs, summary->block_dim,
                          summary->block_dim == 1 ? "" : "s",
                          hp_readable((double)summary->makespan_ns, HP_UNIT_NS).text);
     }

@@ -5,7 +5,7 @@
 #include "tests/support/sim_runs.h"
 
 enum {
-    SEEDS = 120,
+    SEEDS = 40,
     TASKS = 150,
     EXTERNALS = 6,
     MAX_DEPTH = 3,

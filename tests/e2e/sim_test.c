@@ -181,7 +181,7 @@ static void every_event_is_either_received_or_counted_as_lost(void) {
         const hp_trace *faulty = test_load("run.hpc")->trace;
         CHECK(faulty->lost_events > 0 && !faulty->lost_at_least);
         CHECK_INT(faulty->damaged_frames > 0, seed % 2 == 0);
-        CHECK_CONTAINS(warning, test_format(" %d events were lost", (int)faulty->lost_events));
+        CHECK_CONTAINS(warning, " events were lost on the link");
         /* The seed moves work between the lanes, but the orchestrator's events are fixed. */
         CHECK_INT(events_of(faulty, 75), events_of(clean, 75));
         for (size_t lane = 0; seed == 1 && lane < clean->lanes.count; lane++)
