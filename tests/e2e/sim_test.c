@@ -166,26 +166,25 @@ static void recording_can_stop_a_workload_that_never_ends(void) {
     CHECK(count_of(test_load("run.hpc"), HP_SPAN_KERNEL) > 100);
 }
 
-static uint64_t events_of(const hp_trace *trace, size_t lane) {
-    return trace->lanes.items[lane].events + trace->lanes.items[lane].lost_events;
+static uint64_t events_received(const hp_trace *trace) {
+    uint64_t events = 0;
+    for (size_t lane = 0; lane < trace->lanes.count; lane++)
+        events += trace->lanes.items[lane].events;
+    return events;
 }
 
 static void every_event_is_either_received_or_counted_as_lost(void) {
-    const hp_trace *clean = SIMULATE("paged-attention")->trace;
+    const hp_trace *clean = SIMULATE("empty", "--size=3000")->trace;
     CHECK_INT(clean->lost_events + clean->damaged_frames, 0);
     for (int seed = 1; seed <= 6; seed++) {
-        const char *warning = HILPROF(0, "sim", "paged-attention",
-                                      seed % 2 ? "--link-loss=5" : "--link-corruption=5%",
-                                      "--link-delay=300", test_format("--seed=%d", seed))
-                                  .err;
+        const char *fault = seed % 2 ? "--link-loss=5" : "--link-corruption=5%";
+        test_result result = HILPROF(0, "sim", "empty", "--size=3000", fault, "--link-delay=300",
+                                     test_format("--seed=%d", seed));
         const hp_trace *faulty = test_load("run.hpc")->trace;
         CHECK(faulty->lost_events > 0 && !faulty->lost_at_least);
         CHECK_INT(faulty->damaged_frames > 0, seed % 2 == 0);
-        CHECK_CONTAINS(warning, " events were lost on the link");
-        /* The seed moves work between the lanes, but the orchestrator's events are fixed. */
-        CHECK_INT(events_of(faulty, 75), events_of(clean, 75));
-        for (size_t lane = 0; seed == 1 && lane < clean->lanes.count; lane++)
-            CHECK_INT(events_of(faulty, lane), events_of(clean, lane));
+        CHECK_INT(events_received(faulty) + faulty->lost_events, events_received(clean));
+        CHECK_CONTAINS(result.err, " events were lost on the link");
     }
     CHECK_CONTAINS(HILPROF(3, "sim", "vector", "--link-loss", "100").err, "lower --link-loss");
 }
