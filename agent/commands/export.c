@@ -54,6 +54,8 @@ const hp_command hp_export_command = {
                "  a2a3-v0, a2a3-v1, a2a3-v2\n"
                "          the older a2a3 file in microseconds, for levels 1, 2 and 3\n"
 #endif
+               "  tt-metal\n"
+               "          a folder with tt-metal's logs, statistics and timestamps\n"
                "  chrome  a timeline in Chrome's JSON, which ui.perfetto.dev opens\n"
                "  csv     one row for each span, with times in nanoseconds",
     .example = "hilprof export run.hpc --to chrome -o run.json",

@@ -11,6 +11,9 @@ extern const hp_reader hp_capture_reader;
 extern const hp_reader hp_dump_reader;
 extern const hp_reader hp_chrome_reader;
 extern const hp_reader hp_ascend_kernels_reader;
+extern const hp_reader hp_tt_device_reader;
+extern const hp_reader hp_tt_host_reader;
+extern const hp_reader hp_tt_ops_reader;
 extern const hp_reader hp_span_table_reader;
 extern const hp_reader hp_plain_table_reader;
 

@@ -18,5 +18,6 @@ const hp_writer *hp_writer_find(const char *name, hp_error *error);
 
 extern const hp_writer hp_chrome_writer;
 extern const hp_writer hp_csv_writer;
+extern const hp_writer hp_tt_metal_writer;
 
 #endif
