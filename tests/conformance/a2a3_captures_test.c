@@ -168,11 +168,10 @@ static void the_hosts_anchors_place_the_device_on_the_line_between_them(void) {
         hp_trace *trace = hp_trace_open(paths[i], &error);
         CHECK_OK(trace, &error);
         CHECK_INT(hp_trace_bound_ns(trace), 30);
-        for (int64_t at = 77822821069; at < 77825605101; at += 100003)
-            CHECK_NEAR(hp_trace_place(trace, 0, at).host_ns,
-                       host_ns[0] +
-                           (at - ticks[0]) * (host_ns[1] - host_ns[0]) / (ticks[1] - ticks[0]),
-                       2);
+        for (int64_t at = 77822821069; at < 77825605101; at += 100003) {
+            int64_t gone_ns = (at - ticks[0]) * (host_ns[1] - host_ns[0]) / (ticks[1] - ticks[0]);
+            CHECK_NEAR(hp_trace_place(trace, 0, at).host_ns, host_ns[0] + gone_ns, 2);
+        }
         hp_trace_close(trace);
     }
 }

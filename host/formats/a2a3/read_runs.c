@@ -98,12 +98,14 @@ static bool split_row(const hp_json *row, size_t least, size_t most, const hp_js
                       hp_error *error) {
     if (!hp_json_array(row, NULL, &row, error))
         return false;
-    if (row->size < least || row->size > most)
+    size_t count = 0;
+    for (const hp_json *cell = row->first; cell && count < most; cell = cell->next)
+        cells[count++] = cell;
+    if (count < least || row->size > most)
         return hp_json_fail(
             row, error, "unknown layout: a row of %zu columns, where generation G has %zu%s",
             row->size, most, row->size > most ? "; the layout of September 2026 is not read" : "");
-    for (const hp_json *cell = row->first; cell; cell = cell->next)
-        *cells++ = cell;
+
     return true;
 }
 
