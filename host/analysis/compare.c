@@ -154,7 +154,7 @@ static double error_of(const hp_compare_tally *tally) {
     return is_pair(tally) ? share_of(excess_ns(tally), tally->totals_ns[HP_MEASURED]) : NAN;
 }
 
-static void copy_sums(const hp_compare_tally *tally, hp_compare_sum sums[HP_SIDES]) {
+static void copy_sums(const hp_compare_tally *tally, hp_compare_sum *sums) {
     for (size_t side = 0; side < HP_SIDES; side++)
         sums[side] = (hp_compare_sum){tally->counts[side], whole_ns(tally->totals_ns[side])};
 }

@@ -39,7 +39,7 @@ typedef struct {
     hp_csv header;
     hp_csv records;
     uint32_t columns[FIELDS];
-    char decimal_mark;
+    char decimal_marks[FIELDS]; /* 0 if the first rows do not show it */
     hp_shape_key shape;
     hp_text step;
     HP_VEC(call) calls;
@@ -78,15 +78,20 @@ static char telling_mark(hp_cell cell) {
     return with_point ? '.' : ',';
 }
 
-/* Leaves the mark at 0 if the first rows do not show it. */
-static bool find_decimal_mark(table *self, hp_error *error) {
-    for (int row = 0; row < ROWS_TO_SEE && !self->decimal_mark && !self->records.ended; row++) {
+/* A spreadsheet takes start times for text, so their mark may not be that of the durations. */
+static bool find_decimal_marks(table *self, hp_error *error) {
+    char *marks = self->decimal_marks;
+    for (int row = 0; row < ROWS_TO_SEE && !self->records.ended; row++) {
         if (!hp_csv_next(&self->records, error))
             return false;
         for (size_t field = DURATION; field <= START && !self->records.ended; field++)
-            if (!self->decimal_mark)
-                self->decimal_mark = telling_mark(cell_of(self, field));
+            if (!marks[field])
+                marks[field] = telling_mark(cell_of(self, field));
     }
+    if (!marks[DURATION])
+        marks[DURATION] = marks[START];
+    if (!marks[START])
+        marks[START] = marks[DURATION];
     return true;
 }
 
@@ -98,10 +103,11 @@ static bool note(table *self, const char *what, hp_error *error) {
 static bool read_number(const table *self, size_t field, double *value, hp_error *error) {
     hp_cell cell = cell_of(self, field);
     char usual_mark = self->header.delimiter == ';' ? ',' : '.';
-    char mark = (char)(self->decimal_mark ? self->decimal_mark : usual_mark);
-    bool is_doubtful = !self->decimal_mark && memchr(cell.text, mark == '.' ? ',' : '.', cell.size);
+    char shown_mark = self->decimal_marks[field];
+    char mark = (char)(shown_mark ? shown_mark : usual_mark);
+    bool has_other_mark = memchr(cell.text, mark == '.' ? ',' : '.', cell.size) != NULL;
     hp_number number;
-    if (!is_doubtful && hp_number_parse(cell.text, cell.size, mark, &number)) {
+    if ((shown_mark || !has_other_mark) && hp_number_parse(cell.text, cell.size, mark, &number)) {
         *value = hp_number_real(&number);
         return true;
     }
@@ -112,9 +118,8 @@ static bool read_number(const table *self, size_t field, double *value, hp_error
     named.header = self->header.header;
     const char *expected = mark == '.' ? "a number with a decimal point and no commas"
                                        : "a number with a decimal comma and no points";
-    return hp_csv_fail_cell(
-        &named, self->columns[field],
-        strcspn(hp_cell_show(cell).text, ".,") < cell.size ? expected : "a number", error);
+    return hp_csv_fail_cell(&named, self->columns[field], has_other_mark ? expected : "a number",
+                            error);
 }
 
 static bool note_merge(table *self, hp_error *error) {
@@ -220,7 +225,7 @@ static bool add_row(table *self, hp_error *error) {
 
 static bool add_rows(table *self, hp_error *error) {
     bool has_rows = false;
-    bool ok = find_decimal_mark(self, error) && find_first_row(self, error);
+    bool ok = find_decimal_marks(self, error) && find_first_row(self, error);
     while (ok && (ok = hp_csv_next(&self->records, error)) && !self->records.ended) {
         has_rows = true;
         ok = add_row(self, error);

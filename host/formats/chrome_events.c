@@ -9,11 +9,21 @@ typedef struct {
     void *context;
 } visitor;
 
+/* Where the comment at `at` ends, or NULL if there is none. */
+static const char *skip_comment(const char *at, const char *end) {
+    if (end - at < 2 || at[0] != '/')
+        return NULL;
+    const char *closing = at[1] == '*' ? "*/" : "\n";
+    const char *found = memmem(at + 2, (size_t)(end - at - 2), closing, strlen(closing));
+    return found ? found + strlen(closing) : NULL;
+}
+
 static bool is_bare_array(const uint8_t *head, size_t size) {
-    size_t at = 0;
-    while (at < size && head[at] <= ' ')
-        at++;
-    return at < size && head[at] == '[';
+    const char *at = (const char *)head;
+    const char *end = at + size;
+    while (at && at < end && *at != '[')
+        at = (uint8_t)*at <= ' ' ? at + 1 : skip_comment(at, end);
+    return at && at < end;
 }
 
 bool hp_chrome_recognizes(const uint8_t *head, size_t size) {

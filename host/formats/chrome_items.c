@@ -3,7 +3,6 @@
 
 #include <math.h>
 #include <stdio.h>
-#include <strings.h>
 
 enum {
     US_POWER = 3 /* a microsecond is 10^3 ns */
@@ -13,9 +12,9 @@ enum {
 static const int64_t LIMIT_NS = INT64_MAX / 2;
 
 bool hp_chrome_exported_kind(const hp_json *event, hp_span_kind *kind) {
-    const char *category = hp_chrome_text(event, "cat");
+    hp_cell category = hp_cell_of(hp_chrome_text(event, "cat"));
     for (hp_span_kind each = HP_SPAN_KERNEL; each <= HP_SPAN_PHASE; each++) {
-        if (strcmp(category, hp_span_kind_name(each)) == 0) {
+        if (hp_cell_is(category, hp_span_kind_name(each))) {
             *kind = each;
             return true;
         }
@@ -24,7 +23,7 @@ bool hp_chrome_exported_kind(const hp_json *event, hp_span_kind *kind) {
 }
 
 bool hp_chrome_is_gpu_kernel(const hp_json *event) {
-    return strcasecmp(hp_chrome_text(event, "cat"), "kernel") == 0;
+    return hp_cell_is(hp_cell_of(hp_chrome_text(event, "cat")), "kernel");
 }
 
 static bool note(hp_chrome_file *file, const hp_json *event, const char *what, hp_error *error) {
@@ -273,8 +272,12 @@ static bool read_exported(hp_chrome_file *file, const hp_json *event, char phase
     if (strcmp(category, "dispatch") == 0)
         return note(file, event, "dispatch and finish times are not read back from an export",
                     error);
-    if (hp_chrome_exported_kind(event, &kind) || phase == 'X')
+    if (hp_chrome_exported_kind(event, &kind))
         return read_exported_span(file, event, kind, error);
+    if (phase == 'X')
+        return note(file, event, "a span whose cat is no kind of hilprof's is read as a zone",
+                    error) &&
+               read_exported_span(file, event, HP_SPAN_ZONE, error);
     if (strcmp(category, "cut") == 0)
         return read_exported_cut(file, event, error);
     if (strcmp(category, "loss") != 0)

@@ -4,6 +4,7 @@
 
 #include "host/base/cell.h"
 #include "host/clock/ticks.h"
+#include "host/formats/views.h"
 
 /* Texts are in hp_chrome_lanes.texts. A pid or a tid may be a number or a word. */
 typedef struct hp_chrome_process {
@@ -112,9 +113,13 @@ static title make_title(hp_cell name, const char *noun, hp_cell id, bool tell_ap
 /* Kineto names every process after the program, and labels it "CPU" or "GPU 0". */
 static hp_cell device_name(const hp_chrome_lanes *lanes, const process *owner) {
     hp_cell name = text_of(lanes, owner->labels ? owner->labels : owner->name);
-    if (lanes->are_exported && !drop_suffix(&name, " (simulated)") &&
-        !drop_suffix(&name, " (emulated)"))
+    if (!lanes->are_exported)
+        return name;
+    if (!drop_suffix(&name, " (simulated)") && !drop_suffix(&name, " (emulated)"))
         (void)drop_suffix(&name, " (emulated, virtual time)");
+    for (hp_view_kind view = 0; view < HP_VIEW_KINDS; view++)
+        if (*hp_view_suffix(view) && drop_suffix(&name, hp_view_suffix(view)))
+            break;
     return name;
 }
 
@@ -125,7 +130,7 @@ static bool add_device(hp_chrome_lanes *lanes, process *owner, hp_error *error) 
     size_t known = trace->devices.count;
     owner->device =
         hp_trace_find_device(trace, make_title(name, "process", pid, false).text, error);
-    if (owner->device < known)
+    if (owner->device < known && !lanes->are_exported)
         owner->device =
             hp_trace_find_device(trace, make_title(name, "process", pid, true).text, error);
     if (owner->device == HP_NONE)

@@ -8,7 +8,8 @@
 /* Set `trace`, and zero the rest. */
 typedef struct {
     hp_trace *trace;
-    bool are_exported; /* hilprof wrote them: the tracks of a lane are joined again */
+    bool are_exported; /* hilprof wrote them: a device's views and a lane's tracks are joined again
+                        */
     bool virtual_time;
     int64_t bound_ns; /* of exported ones */
 

@@ -92,7 +92,7 @@ static void print_source(const hp_comparison *comparison, hp_compare_side side, 
     hp_output_char(output, '\n');
 }
 
-static void add_sides(hp_grid *grid, const hp_compare_sum sides[HP_SIDES]) {
+static void add_sides(hp_grid *grid, const hp_compare_sum *sides) {
     for (size_t side = 0; side < HP_SIDES; side++) {
         add_total(grid, sides[side]);
         hp_grid_integer(grid, sides[side].count > 0 ? (int64_t)sides[side].count : INT64_MIN);
@@ -134,8 +134,7 @@ static void print_rows(const hp_comparison *comparison, const char *heading, hp_
     hp_grid_free(&grid);
 }
 
-static void add_totals(hp_grid *grid, const char *name, const hp_compare_sum sides[HP_SIDES],
-                       double error) {
+static void add_totals(hp_grid *grid, const char *name, const hp_compare_sum *sides, double error) {
     hp_grid_text(grid, name);
     add_sides(grid, sides);
     hp_grid_real(grid, 100 * error);

@@ -80,6 +80,7 @@ static void a_table_saved_another_way_gives_the_same_bytes(void) {
         "Run 7\r\n\r\ninput shapes; TYPE ;duration "
         "(us)\r\n4,2;Add;1,125\r\n;;\r\n4,2;Add;1,275\r\n",
         "Type\tDuration(us)\tInput Shapes\nAdd\t1,200\t4,2\nAdd\t1,2\t4,2\n",
+        COLUMNS "Add,1764246877077100.100,`1,200`,`4,2`\nAdd,1764246877077200.5,`1,2`,`4,2`\n",
         COLUMNS "Add,1,1.2,`4,2`\n" COLUMNS "Add,2,1.2,`4,2`"};
     for (size_t i = 0; i < sizeof tables / sizeof tables[0]; i++)
         CHECK_TEXT(compare(0, ONE_ADD, tables[i]).out, "Add,\"4,2\",3.0,2.4,25.0,1,2,S\r\n");

@@ -42,7 +42,7 @@ static void an_object_and_a_bare_array_read_alike(void) {
     const char *event = "{`ph`:`X`,`name`:`a`,`ts`:1764246877077001.741,`dur`:`2.5`}";
     static const char *const forms[][2] = {{"{`traceEvents`:[", "],`samples`:[{`ts`:1}]}"},
                                            {"\xEF\xBB\xBF\r\n [", "]"},
-                                           {"[", ",{}]"}};
+                                           {"// a\n/* [b] */[", ",{}]"}};
     for (size_t i = 0; i < HP_COUNT(forms); i++) {
         test_reading read = read_json(test_format("%s%s%s", forms[i][0], event, forms[i][1]));
         CHECK_TEXT(read.format, "chrome");
@@ -166,7 +166,7 @@ static void only_gpu_kernels_count_in_kineto_and_come_in_launch_order(void) {
         "{`ph`:`X`,`cat`:`gpu_memcpy`,`name`:`copy`,`pid`:0,`ts`:1,`dur`:1},"
         "{`ph`:`X`,`cat`:`kernel`,`name`:`late`,`pid`:0,`ts`:20,`dur`:1,`args`:{`External id`:5,"
         "`stream`:7,`grid`:[64,2,1],`blocks per SM`:0.5,`kind`:`Dispatch`,`none`:null}},"
-        "{`ph`:`X`,`cat`:`Kernel`,`name`:`early`,`pid`:0,`ts`:10,`dur`:30},"
+        "{`ph`:`X`,`cat`:`Kernel `,`name`:`early`,`pid`:0,`ts`:10,`dur`:30},"
         "{`ph`:`M`,`name`:`process_name`,`pid`:0,`args`:{`name`:`python3`}},"
         "{`ph`:`M`,`name`:`process_labels`,`pid`:0,`args`:{`labels`:`GPU 0`}}]}");
     CHECK_TEXT(read.format, "kineto");

@@ -15,16 +15,6 @@ static void free_store(void *store) {
     hp_store_free(store);
 }
 
-static hp_span *add_span(hp_span_kind kind, const char *name, int64_t start, int64_t end) {
-    bool cut = start == HP_NO_TIME || end == HP_NO_TIME;
-    hp_span *span = test_row(name, cut ? HP_NO_TIME : end - start);
-    span->kind = kind;
-    span->cut = cut;
-    span->start = start;
-    span->end = end;
-    return span;
-}
-
 static hp_trace *read_back(const hp_store **loaded) {
     test_export("chrome");
     hp_error error;
@@ -40,15 +30,15 @@ static hp_trace *read_back(const hp_store **loaded) {
 
 static void spans_keep_their_kind_lane_and_details(void) {
     test_trace(1000000);
-    add_span(HP_SPAN_ZONE, "frame", 5000000, 5000100);
+    test_make_span(HP_SPAN_ZONE, "frame", 5000000, 5000100);
     hp_attribute attribute = {.key = test_text("kernel_type"), .integer = 64};
-    hp_span *conv = add_span(HP_SPAN_KERNEL, "conv", 5000010, 5000030);
+    hp_span *conv = test_make_span(HP_SPAN_KERNEL, "conv", 5000010, 5000030);
     conv->shape = test_text("4,4;2");
     conv->task = UINT64_MAX - 1;
     conv->attributes = &attribute;
     conv->attribute_count = 1;
-    add_span(HP_SPAN_KERNEL, "overlap", 5000090, 5000120);
-    add_span(HP_SPAN_SUBMIT, "submit", 5000200, 5000201);
+    test_make_span(HP_SPAN_KERNEL, "overlap", 5000090, 5000120);
+    test_make_span(HP_SPAN_SUBMIT, "submit", 5000200, 5000201);
     const hp_store *store = NULL;
     const hp_trace *trace = read_back(&store);
     test_reading read = test_read_trace("export");
@@ -68,7 +58,7 @@ static void a_duration_is_the_devices_and_not_the_bars(void) {
     hp_trace *source = test_trace(1000000);
     test_align(0, 0, 100);
     source->clocks.items[0].bound_ns = 12345;
-    add_span(HP_SPAN_KERNEL, "long", 0, 8000000);
+    test_make_span(HP_SPAN_KERNEL, "long", 0, 8000000);
     const hp_store *store = NULL;
     CHECK_INT(hp_trace_bound_ns(read_back(&store)), 12345);
     CHECK_INT(store->spans.items[0].duration, 8000000000);
@@ -77,7 +67,7 @@ static void a_duration_is_the_devices_and_not_the_bars(void) {
 static void simulated_and_emulated_times_still_say_so(void) {
     const hp_store *store = NULL;
     test_trace(1000)->origin = HP_ORIGIN_SIMULATOR;
-    add_span(HP_SPAN_KERNEL, "a", 0, 1);
+    test_make_span(HP_SPAN_KERNEL, "a", 0, 1);
     CHECK_TEXT(hp_provenance_label(read_back(&store)), "simulated");
     CHECK_TEXT(test_read_trace("export").lanes, "board/main\n");
 
@@ -92,10 +82,10 @@ static void losses_and_cut_spans_are_not_forgotten(void) {
     source->lost_events = 7;
     source->lost_at_least = true;
     source->complete = false;
-    add_span(HP_SPAN_KERNEL, "k", HP_NO_TIME, 5);
+    test_make_span(HP_SPAN_KERNEL, "k", HP_NO_TIME, 5);
     test_point(HP_POINT_LOSS, "", 6, 7);
-    add_span(HP_SPAN_ZONE, "z", 10, 20);
-    add_span(HP_SPAN_ZONE, "z", 30, HP_NO_TIME);
+    test_make_span(HP_SPAN_ZONE, "z", 10, 20);
+    test_make_span(HP_SPAN_ZONE, "z", 30, HP_NO_TIME);
     const hp_store *store = NULL;
     const hp_trace *trace = read_back(&store);
     CHECK(trace->lost_events == 7 && trace->lost_at_least && !trace->complete);
@@ -113,13 +103,15 @@ static void made_up_start_times_and_dispatch_bars_do_not_come_back(void) {
     test_export("chrome");
     CHECK_TEXT(test_read_trace("export").spans, "first 40\nsecond 2\n");
 
-    test_trace(1000000000);
-    hp_span *run = add_span(HP_SPAN_KERNEL, "run", 10, 20);
+    test_trace(1000000000)->level = 3;
+    test_make_span(HP_SPAN_SUBMIT, "submit", 1, 2);
+    hp_span *run = test_make_span(HP_SPAN_KERNEL, "run", 10, 20);
     run->dispatch = 5;
     run->finish = 25;
     test_export("chrome");
     test_reading read = test_read_trace("export");
-    CHECK_TEXT(read.spans, "run 10+10\n");
+    CHECK_TEXT(read.spans, "submit 1+1\nrun 10+10\n");
+    CHECK_TEXT(read.lanes, "board/main\nboard/main\n");
     CHECK_CONTAINS(read.warnings, "dispatch and finish times are not read back");
 }
 
