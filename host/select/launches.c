@@ -5,6 +5,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "host/formats/gpu.h"
+#include "host/select/join.h"
 #include "host/trace/provenance.h"
 #include "host/trace/times.h"
 
@@ -189,9 +191,12 @@ static bool sort_new_columns(const loader *load) {
 
 static bool finish(loader *load, size_t first, hp_error *error) {
     hp_launches *launches = load->launches;
-    for (size_t i = 0; i < launches->columns.count; i++)
+    for (size_t i = 0; i < launches->columns.count; i++) {
+        if (i >= load->first_column)
+            launches->columns.items[i].missing_before_last = first;
         if (!fill_missing(&launches->columns.items[i], launches->names.count))
             return hp_fail_memory(error);
+    }
     const char *provenance = hp_provenance_label(load->trace);
     if (first == 0 || (provenance && launches->origin != HP_ORIGIN_SIMULATOR)) {
         launches->origin = load->trace->origin;
@@ -208,9 +213,11 @@ static bool warn_of_gaps(hp_trace *trace, uint64_t cut, size_t added, hp_error *
            (added > 0 || hp_trace_warn(trace, error, "%s: no kernel launches", path));
 }
 
-bool hp_launches_add(hp_launches *launches, hp_trace *trace, hp_error *error) {
+static bool append(hp_launches *launches, hp_trace *trace, hp_error *error) {
     if (add_column(launches, DURATION_NAME) == HP_NONE)
         return hp_fail_memory(error);
+    for (size_t i = 0; i < launches->columns.count; i++)
+        launches->columns.items[i].missing_before_last = launches->columns.items[i].missing;
     size_t first = launches->names.count;
     loader load = {.launches = launches, .trace = trace, .first_column = launches->columns.count};
     bool ok = hp_trace_scan(trace, &(hp_visitor){.context = &load, .span = take_span}, error) &&
@@ -219,6 +226,47 @@ bool hp_launches_add(hp_launches *launches, hp_trace *trace, hp_error *error) {
     hp_vec_free(&load.names);
     hp_vec_free(&load.columns);
     hp_vec_free(&load.arrivals);
+    return ok;
+}
+
+/* Gives the table each of the part's columns, so that the two can be joined. */
+static bool add_columns_of(hp_launches *launches, const hp_launches *part) {
+    for (size_t i = 0; i < part->columns.count; i++) {
+        size_t known = launches->columns.count;
+        if (add_column(launches, part->columns.items[i].name) == HP_NONE)
+            return false;
+        if (launches->columns.count == known)
+            continue;
+        launches->columns.items[known].missing_before_last =
+            launches->names.count - launches->joinable;
+        if (!fill_missing(&launches->columns.items[known], launches->names.count))
+            return false;
+    }
+    return true;
+}
+
+static bool try_to_join(hp_launches *launches, hp_trace *trace, bool *joined, hp_error *error) {
+    hp_launches part = {0};
+    bool ok = append(&part, trace, error) && hp_join_decide(launches, &part, trace, joined, error);
+    if (ok && *joined) {
+        ok = add_columns_of(launches, &part) || hp_fail_memory(error);
+        if (ok)
+            hp_join(launches, &part);
+    }
+    hp_launches_free(&part);
+    return ok;
+}
+
+bool hp_launches_add(hp_launches *launches, hp_trace *trace, hp_error *error) {
+    bool is_ncu = strcmp(trace->format, HP_NCU_FORMAT) == 0;
+    bool joined = false;
+    if (is_ncu && launches->joinable > 0 && !try_to_join(launches, trace, &joined, error))
+        return false;
+    if (joined)
+        return true;
+    size_t first = launches->names.count;
+    bool ok = append(launches, trace, error);
+    launches->joinable = is_ncu ? launches->names.count - first : 0;
     return ok;
 }
 

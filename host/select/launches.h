@@ -10,8 +10,9 @@ enum {
 
 typedef struct {
     const char *name;
-    HP_VEC(double) values; /* one per launch, finite */
-    size_t missing;        /* launches with no finite value, which read as 0 */
+    HP_VEC(double) values;      /* one per launch, finite */
+    size_t missing;             /* launches with no finite value, which read as 0 */
+    size_t missing_before_last; /* those of them that came before the last file's launches */
 } hp_launch_column;
 
 /* A zeroed table is empty. Free it even after a failure. */
@@ -22,11 +23,15 @@ typedef struct {
     hp_map columns_by_name;
     hp_origin origin;       /* of the traces, the one furthest from hardware */
     const char *provenance; /* its hp_provenance_label() */
+    size_t joinable;        /* how many launches the last file gave, if it was Nsight Compute's */
 } hp_launches;
 
 /* Scans the trace and appends its whole kernel spans: a recording's by start time, an imported
  * file's in its own order. Columns are matched by name, and an attribute that a span has twice is
- * summed. What was left out is noted among the trace's warnings. */
+ * summed. What was left out is noted among the trace's warnings.
+ *
+ * An Nsight Compute file that gives other metrics of the last one's launches adds columns to them,
+ * and no launches. */
 bool hp_launches_add(hp_launches *launches, hp_trace *trace, hp_error *error);
 
 void hp_launches_free(hp_launches *launches);

@@ -11,7 +11,7 @@
 typedef struct {
     uint64_t kernels;
     int64_t total_ns;
-    uint32_t crc;      /* of a line "NAME|SHAPE|START|DURATION" for each; -1 for no start */
+    uint32_t crc;      /* of a line "NAME|SHAPE|START|DURATION" for each; -1 for no time */
     uint64_t counters; /* numeric attributes that are not labels */
     double counter_sum;
 } summary;
@@ -51,6 +51,16 @@ static const struct sample {
      {21, 37370966, 0x3F464BCE, 180, 2205729609.8395},
      3,
      "a cell is missing"},
+    {"gpu/ncu-long-scaled-units.csv", {1, 6460, 0xE4737D16, 45, 376222352688.8}, 1, NULL},
+    {"gpu/ncu-wide-made-up.csv", {2, 1220510, 0x68AE037E, 21, 19759906.2}, 1, NULL},
+    {"gpu/nsys-cuda_gpu_trace.csv", {1, 13935631, 0x95351A82, 9, 1220.0}, 1, NULL},
+    {"gpu/rocprof-mixbench-mi200.csv.xz",
+     {167, 42828358, 0xAA52BF4F, 167668, 1563800577169.0},
+     1,
+     NULL},
+    {"accel-sim/run-387/stats.csv", {387, 0, 0x3B8A2461, 3870, 1643368.0}, 1, NULL},
+    {"accel-sim/simpletorch/stats.csv", {1101, 0, 0x331531D8, 11010, 12953783.0}, 1, NULL},
+    {"accel-sim/ctx/stats_ctx_0x2356c30", {2, 0, 0xFAA8FDCD, 20, 1983496.0}, 1, NULL},
     {"selection/ascend-cnn.csv", {187, 8873737, 0x63881B82, 2057, 540019784.759}, 1, NULL},
     {"selection/ascend-llm.csv", {2448, 231290100, 0xF1E0D375, 26928, 15339944598.744}, 1, NULL},
     {"selection/mixbench.csv", {167, 42828358, 0xCEE4042F, 1837, 68391719375.0}, 1, NULL},
@@ -71,9 +81,9 @@ static bool add_span(void *context, const hp_span *span, hp_error *error) {
     const char *line =
         test_format("%s|%s|%" PRId64 "|%" PRId64 "\n", hp_trace_text(trace, span->name),
                     hp_trace_text(trace, span->shape), span->start == HP_NO_TIME ? -1 : span->start,
-                    span->duration);
+                    span->duration == HP_NO_TIME ? -1 : span->duration);
     seen->kernels++;
-    seen->total_ns += span->duration;
+    seen->total_ns += span->duration == HP_NO_TIME ? 0 : span->duration;
     seen->crc = (uint32_t)crc32_z(seen->crc, (const Bytef *)line, strlen(line));
     for (uint32_t i = 0; i < span->attribute_count; i++) {
         const hp_attribute *value = &span->attributes[i];
