@@ -20,8 +20,16 @@ static const hp_reader *const readers[] = {
     &hp_a2a3_reader,
 #endif
     &hp_chrome_reader, /* after other JSON */
-    &hp_ascend_kernels_reader, &hp_tt_ops_reader,     &hp_tt_host_reader,
-    &hp_tt_device_reader,      &hp_span_table_reader, &hp_plain_table_reader,
+    &hp_ncu_reader,
+    &hp_nsys_trace_reader,
+    &hp_rocprof_reader,
+    &hp_accel_sim_stats_reader,
+    &hp_ascend_kernels_reader,
+    &hp_tt_ops_reader,
+    &hp_tt_host_reader,
+    &hp_tt_device_reader,
+    &hp_span_table_reader,
+    &hp_plain_table_reader,
 };
 
 static const hp_reader *recognize(hp_input *input, hp_error *error) {
