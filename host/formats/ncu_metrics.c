@@ -164,6 +164,15 @@ static bool read_text(hp_ncu_metrics *metrics, hp_cell cell, hp_attribute *attri
     return hp_sheet_intern(metrics->sheet, cell, &attribute->text, error);
 }
 
+/* A column of remarks that someone added may have a word in the row of units too. */
+static bool must_be_number(const hp_ncu_metrics *metrics, const struct hp_ncu_metric *metric,
+                           hp_column_role role) {
+    bool has_unit = metric->unit.base[0] != '\0';
+    if (is_counter(text_of(metrics, metric->name)))
+        return has_unit || metric->is_duration || role == HP_COLUMN_NUMBER;
+    return metric->is_duration || (has_unit && role != HP_COLUMN_TEXT);
+}
+
 bool hp_ncu_metrics_read(hp_ncu_metrics *metrics, uint32_t metric, size_t column,
                          hp_attribute *attribute, hp_error *error) {
     struct hp_ncu_metric *read = &metrics->all.items[metric];
@@ -187,8 +196,7 @@ bool hp_ncu_metrics_read(hp_ncu_metrics *metrics, uint32_t metric, size_t column
     }
     if (hp_number_parse(total.text, total.size, surveyed->decimal_mark == ',' ? '.' : ',', &number))
         return hp_csv_fail_cell(csv, column, "a number written as the others are", error);
-    if (read->is_duration || read->unit.base[0] ||
-        (surveyed->role == HP_COLUMN_NUMBER && is_counter(text_of(metrics, read->name))))
+    if (must_be_number(metrics, read, surveyed->role))
         return hp_csv_fail_cell(csv, column, "a number", error);
     return read_text(metrics, cell, attribute, error);
 }
