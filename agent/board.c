@@ -84,6 +84,12 @@ static bool set_key(hp_board *board, const char *key, const char *value, hp_erro
 
 static int take_key(void *context, const char *section, const char *key, const char *value) {
     parsing *self = context;
+    char unquoted[HP_BOARD_TEXT_BYTES];
+    size_t size = strlen(value);
+    if (value[0] == '"' && strchr(value + 1, '"') == value + size - 1) {
+        (void)snprintf(unquoted, sizeof unquoted, "%.*s", (int)size - 2, value + 1);
+        value = unquoted;
+    }
     if (strcasecmp(section, "board") != 0)
         self->failed = !hp_fail(self->error, "\"%s\" must come after a [board] line", key);
     else

@@ -53,11 +53,9 @@ static void check_board(const board *on) {
     CHECK(hp_trace_bound_ns(run_demo(on, false, answers)->trace) != HP_NO_TIME);
 
     (void)run_demo(on, true, answers);
-    if (on->cores == 1) {
-        const char *first = table();
-        (void)run_demo(on, true, answers);
-        CHECK(strcmp(table(), first) == 0);
-    }
+    const char *first = table();
+    (void)run_demo(on, true, answers);
+    CHECK(strcmp(table(), first) == 0);
     check_rate(on);
 }
 
