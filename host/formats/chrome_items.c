@@ -190,7 +190,7 @@ static bool read_series(hp_chrome_file *file, const hp_json *event, const hp_jso
     hp_number number;
     int64_t value = 0;
     hp_scaled scaled = HP_SCALED_TOO_LARGE;
-    if (hp_number_parse(series->text, series->size, '.', &number))
+    if (hp_number_parse(series->text, strlen(series->text), '.', &number))
         scaled = hp_number_scale(&number, 0, &value);
     if (scaled == HP_SCALED_TOO_LARGE)
         return note(file, event, "skipped a counter's value that is no 64-bit number", error);

@@ -27,8 +27,8 @@ typedef struct {
 } title;
 
 static hp_text add_member(hp_chrome_lanes *lanes, const hp_json *object, const char *key) {
-    const hp_json *member = hp_json_get(object, key);
-    return member ? hp_strings_add(&lanes->texts, member->text, member->size) : 0;
+    const char *text = hp_chrome_text(object, key);
+    return hp_strings_add(&lanes->texts, text, strlen(text));
 }
 
 /* The two below give an index, or HP_NONE when memory runs out. */

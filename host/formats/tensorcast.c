@@ -21,7 +21,7 @@ static bool check_model(hp_tensorcast_op *op, const hp_json *event, hp_notes *no
                             "kernels of a second pid count too; if each pid is a model of the same "
                             "work, that work counts twice",
                             error);
-    op->pid = hp_strings_add(&op->pids, pid->text, pid->size);
+    op->pid = hp_strings_add(&op->pids, pid->text, strlen(pid->text));
     return op->pid != HP_NONE || hp_fail_memory(error);
 }
 

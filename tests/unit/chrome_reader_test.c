@@ -212,6 +212,13 @@ static void a_second_tensorcast_model_is_pointed_out(void) {
     CHECK_CONTAINS(read_json(test_format("%s1%s", form, rest)).warnings, "counts twice");
 }
 
+static void an_array_where_an_id_or_a_value_belongs_is_not_read_as_text(void) {
+    test_reading read = read_json("[{`ph`:`X`,`pid`:[1,2,3],`dur`:1,`args`:{`kernel_type`:`A`}},"
+                                  "{`ph`:`C`,`ts`:1,`args`:{`n`:[1,2,3]}}]");
+    CHECK_TEXT(read.lanes, "process/thread\n");
+    CHECK_CONTAINS(read.warnings, "skipped a counter's value");
+}
+
 static void bad_values_are_named_with_their_place(void) {
     static const char *const cases[][2] = {
         {"{`traceEvents`:[\n{`ph`:`X`,`ts`:1,`dur`:`fast`}]}",
@@ -240,4 +247,5 @@ TEST_MAIN(TEST(an_object_and_a_bare_array_read_alike),
           TEST(a_kineto_trace_of_the_host_alone_says_so),
           TEST(tensorcast_composites_expand_and_are_labelled_simulated),
           TEST(a_second_tensorcast_model_is_pointed_out),
+          TEST(an_array_where_an_id_or_a_value_belongs_is_not_read_as_text),
           TEST(bad_values_are_named_with_their_place))
