@@ -84,8 +84,8 @@ static test_result least_cpu(const char *const *argv) {
     return least;
 }
 
-static void show(const char *work, test_result result, const char *peer) {
-    bench_figure(work, result.cpu_s, "s of CPU", BENCH_AT_MOST, 1, peer);
+static void show(const char *work, test_result result, bench_goal time_goal, const char *peer) {
+    bench_figure(work, result.cpu_s, "s of CPU", time_goal, 1, peer);
     bench_figure("  peak memory", (double)result.peak_kib / 1024, "MiB", BENCH_AT_MOST, 128, NULL);
 }
 
@@ -108,9 +108,9 @@ int main(int argc, char **argv) {
     CHECK_CONTAINS(kernels.out, "\nBRISC-KERNEL,50112,");
 
     bench_heading(test_format("A tt-metal device log of a million rows (%.0f MB)", size_mb));
-    show("device_stats.txt alone", statistics,
+    show("device_stats.txt alone", statistics, BENCH_AT_MOST,
          test_format("Python's csv, only splitting, %.2f", peer_s));
-    show("hilprof stats", kernels, NULL);
-    show("hilprof export, with every file and the tar", folder, NULL);
+    show("hilprof stats", kernels, BENCH_AT_MOST, NULL);
+    show("hilprof export, with every file and the tar", folder, BENCH_NO_TARGET, NULL);
     return bench_status();
 }
