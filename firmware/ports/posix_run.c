@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <semaphore.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -28,6 +29,7 @@ hp_clock hp_run_clock;
 
 static pthread_t pump_thread;
 static pid_t pumped_process; /* 0 while there is no such thread */
+static sem_t pump_started;
 static int wake_fd = -1;
 static bool end_wanted;
 static bool rate_is_settled;
@@ -121,6 +123,7 @@ static void idle_at_the_end(void) {
 }
 
 static void *pump(void *argument) {
+    sem_post(&pump_started);
     const int64_t began_ns = hp_host_now_ns();
     int64_t next_chores_ns = began_ns + CHORES_NS;
     int64_t nap_ns = MIN_NAP_NS;
@@ -195,11 +198,16 @@ static bool start_pump(void) {
     sigset_t all;
     sigset_t before;
     sigfillset(&all);
+    sem_init(&pump_started, 0, 0);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     errno = pthread_create(&pump_thread, NULL, pump, NULL);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     if (errno != 0)
         return false;
+    /* A thread that is starting may hold a lock, as AddressSanitizer's do, which a child forked at
+     * that moment could never take. */
+    while (sem_wait(&pump_started) != 0) {
+    }
     HP_RELEASE(pumped_process, getpid());
     (void)pthread_setname_np(pump_thread, "hilprof");
     return true;
