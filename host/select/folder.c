@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "host/base/csv_out.h"
+#include "host/select/folder_read.h"
 
 typedef struct {
     char kernels[PATH_MAX];
@@ -47,10 +48,15 @@ static bool write_kernels(hp_output *output, const hp_selection *selection,
 
 static bool write_clusters(hp_output *output, const hp_selection *selection,
                            const hp_launches *launches, hp_error *error) {
-    static const char *const header[] = {"cluster_id", "kernel_count", "representative_id",
-                                         "representative_name", "weight"};
+    static const char *const header[] = {"cluster_id",          "kernel_count", "representative_id",
+                                         "representative_name", "weight",       "stratum",
+                                         "stratum_launches",    "size",         "spread"};
+    enum {
+        FIXED_COLUMNS = 5
+    };
+    bool drawn = selection->clusters.items[0].stratum != 0;
     hp_csv_out csv = {.output = output};
-    hp_csv_out_row(&csv, header, HP_COUNT(header));
+    hp_csv_out_row(&csv, header, drawn ? HP_COUNT(header) : FIXED_COLUMNS);
     for (size_t i = 0; i < selection->clusters.count; i++) {
         const hp_cluster *cluster = &selection->clusters.items[i];
         hp_csv_out_unsigned(&csv, i + 1);
@@ -58,9 +64,22 @@ static bool write_clusters(hp_output *output, const hp_selection *selection,
         hp_csv_out_unsigned(&csv, cluster->representative + 1);
         hp_csv_out_text(&csv, hp_launch_name(launches, cluster->representative));
         hp_csv_out_real(&csv, cluster->weight);
+        if (drawn) {
+            hp_csv_out_unsigned(&csv, cluster->stratum);
+            hp_csv_out_unsigned(&csv, cluster->stratum_launches);
+            hp_csv_out_real(&csv, cluster->size);
+            hp_csv_out_real(&csv, cluster->spread);
+        }
         hp_csv_out_end_row(&csv);
     }
     return hp_output_flush(output, error);
+}
+
+bool hp_selection_load(const char *folder, hp_selection *selection, hp_launches *launches,
+                       hp_error *error) {
+    file_paths paths;
+    return name_files(folder, &paths, error) &&
+           hp_selection_read(paths.kernels, paths.clusters, selection, launches, error);
 }
 
 bool hp_selection_save(const char *folder, const hp_selection *selection,

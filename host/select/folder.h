@@ -12,4 +12,10 @@ bool hp_selection_spares(const char *folder, const char *input_path, hp_error *e
 bool hp_selection_save(const char *folder, const hp_selection *selection,
                        const hp_launches *launches, hp_error *error);
 
+/* Reads a folder back, into zeroed values that the caller frees even after a failure. `launches`
+ * gets names and no columns. Rows and columns may be in any order, as a spreadsheet leaves them;
+ * files that disagree with each other, or that lack a row, are an error. */
+bool hp_selection_load(const char *folder, hp_selection *selection, hp_launches *launches,
+                       hp_error *error);
+
 #endif

@@ -12,6 +12,12 @@ typedef struct {
     uint32_t representative;
     uint32_t launch_count;
     double weight; /* a whole-run total is the sum of weight x the representative's value */
+
+    /* What an interval needs. All are 0 unless the representative was drawn at random. */
+    uint32_t stratum;          /* from 1: the launches that it was drawn from */
+    uint32_t stratum_launches; /* how many those are */
+    double size;   /* a measure of the launch that its results should be near a multiple of */
+    double spread; /* how far from that multiple they are expected to be, as a share */
 } hp_cluster;
 
 /* A zeroed value is empty. */

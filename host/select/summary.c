@@ -4,7 +4,7 @@
 
 #include "host/base/grid.h"
 
-static hp_grid cluster_grid(const hp_selection_summary *summary) {
+static hp_grid cluster_grid(const hp_select_result *result) {
     static const hp_grid_column columns[] = {
         {"cluster_id", "Cluster", HP_UNIT_NONE},
         {"kernel_count", "Launches", HP_UNIT_NONE},
@@ -14,38 +14,38 @@ static hp_grid cluster_grid(const hp_selection_summary *summary) {
         {"weight", NULL, HP_UNIT_NONE},
     };
     hp_grid grid = {.columns = columns, .column_count = HP_COUNT(columns)};
-    const hp_launch_column *durations = &summary->launches->columns.items[HP_DURATION_COLUMN];
+    const hp_launch_column *durations = &result->launches.columns.items[HP_DURATION_COLUMN];
     bool timed = durations->missing < durations->values.count;
-    for (size_t i = 0; i < summary->selection->clusters.count; i++) {
-        const hp_cluster *cluster = &summary->selection->clusters.items[i];
+    for (size_t i = 0; i < result->selection.clusters.count; i++) {
+        const hp_cluster *cluster = &result->selection.clusters.items[i];
         hp_grid_integer(&grid, (int64_t)i + 1);
         hp_grid_integer(&grid, cluster->launch_count);
         hp_grid_integer(&grid, (int64_t)cluster->representative + 1);
         hp_grid_real(&grid, timed ? durations->values.items[cluster->representative] : NAN);
-        hp_grid_text(&grid, hp_launch_name(summary->launches, cluster->representative));
+        hp_grid_text(&grid, hp_launch_name(&result->launches, cluster->representative));
         hp_grid_real(&grid, cluster->weight);
     }
     return grid;
 }
 
-static const char *use_of(const hp_selection_summary *summary, size_t column) {
-    const hp_launch_column *source = &summary->launches->columns.items[column];
+static const char *use_of(const hp_select_result *result, size_t column) {
+    const hp_launch_column *source = &result->launches.columns.items[column];
     if (source->missing == source->values.count)
         return "empty";
-    if (!summary->plan->columns.items[column].varies)
+    if (!result->plan.columns.items[column].varies)
         return "constant";
-    return summary->plan->ignored.items[column] ? "ignored" : "feature";
+    return result->plan.ignored.items[column] ? "ignored" : "feature";
 }
 
 /* People are shown only what is out of the ordinary. */
-static const char *remark_on(const hp_selection_summary *summary, size_t column) {
-    const char *use = use_of(summary, column);
-    if (column == summary->plan->score && summary->details->max_k > 1)
+static const char *remark_on(const hp_select_result *result, size_t column) {
+    const char *use = use_of(result, column);
+    if (column == result->plan.score && result->pks.max_k > 1)
         return strcmp(use, "ignored") == 0 ? "score only" : "score";
     return strcmp(use, "feature") == 0 ? "" : use;
 }
 
-static hp_grid column_grid(const hp_selection_summary *summary) {
+static hp_grid column_grid(const hp_select_result *result) {
     static const hp_grid_column columns[] = {
         {"name", "Column", HP_UNIT_NONE},
         {"total", "Total", HP_UNIT_NONE},
@@ -57,28 +57,28 @@ static hp_grid column_grid(const hp_selection_summary *summary) {
         {NULL, "Note", HP_UNIT_NONE},
     };
     hp_grid grid = {.columns = columns, .column_count = HP_COUNT(columns)};
-    const hp_selection *selection = summary->selection;
-    for (size_t i = 0; i < summary->launches->columns.count; i++) {
-        const hp_launch_column *source = &summary->launches->columns.items[i];
+    const hp_selection *selection = &result->selection;
+    for (size_t i = 0; i < result->launches.columns.count; i++) {
+        const hp_launch_column *source = &result->launches.columns.items[i];
         hp_projection projection = {NAN, NAN, NAN};
         if (source->missing < source->values.count)
             projection = hp_project(selection->clusters.items, selection->clusters.count,
-                                    &summary->plan->columns.items[i]);
+                                    &result->plan.columns.items[i]);
         hp_grid_text(&grid, source->name);
         hp_grid_real(&grid, projection.total);
         hp_grid_real(&grid, projection.projected);
         hp_grid_real(&grid, 100 * fabs(projection.error));
         hp_grid_integer(&grid, (int64_t)source->missing);
         hp_grid_integer(&grid, source->missing > 0 ? (int64_t)source->missing : INT64_MIN);
-        hp_grid_text(&grid, use_of(summary, i));
-        hp_grid_text(&grid, remark_on(summary, i));
+        hp_grid_text(&grid, use_of(result, i));
+        hp_grid_text(&grid, remark_on(result, i));
     }
     return grid;
 }
 
-static double speedup(const hp_selection_summary *summary) {
-    return hp_selection_speedup(summary->selection,
-                                &summary->plan->columns.items[HP_DURATION_COLUMN]);
+static double speedup(const hp_select_result *result) {
+    return hp_selection_speedup(&result->selection,
+                                &result->plan.columns.items[HP_DURATION_COLUMN]);
 }
 
 static void print_method(const hp_pks_details *details, hp_output *output) {
@@ -93,20 +93,19 @@ static void print_method(const hp_pks_details *details, hp_output *output) {
                          hp_readable(100 * details->variance, HP_UNIT_PERCENT).text);
 }
 
-void hp_selection_print(const hp_selection_summary *summary, hp_output *output) {
-    size_t count = summary->launches->names.count;
-    if (summary->launches->provenance)
-        hp_output_format(output, "Not measured on hardware: %s.\n\n",
-                         summary->launches->provenance);
-    hp_output_format(output, "Selected %zu of %zu launch%s", summary->selection->clusters.count,
+void hp_selection_print(const hp_select_result *result, hp_output *output) {
+    size_t count = result->launches.names.count;
+    if (result->launches.provenance)
+        hp_output_format(output, "Not measured on hardware: %s.\n\n", result->launches.provenance);
+    hp_output_format(output, "Selected %zu of %zu launch%s", result->selection.clusters.count,
                      count, count == 1 ? "" : "es");
-    if (isfinite(speedup(summary)))
-        hp_output_format(output, ", a speed-up of %.1fx.\n", speedup(summary));
+    if (isfinite(speedup(result)))
+        hp_output_format(output, ", a speed-up of %.1fx.\n", speedup(result));
     else
         hp_output_text(output, ". They have no duration, so the speed-up is unknown.\n");
-    print_method(summary->details, output);
+    print_method(&result->pks, output);
 
-    hp_grid grids[] = {cluster_grid(summary), column_grid(summary)};
+    hp_grid grids[] = {cluster_grid(result), column_grid(result)};
     for (size_t i = 0; i < HP_COUNT(grids); i++) {
         hp_output_char(output, '\n');
         hp_grid_print(&grids[i], output);
@@ -114,21 +113,21 @@ void hp_selection_print(const hp_selection_summary *summary, hp_output *output) 
     }
 }
 
-void hp_selection_write_json(const hp_selection_summary *summary, hp_output *output) {
-    const hp_pks_details *details = summary->details;
+void hp_selection_write_json(const hp_select_result *result, hp_output *output) {
+    const hp_pks_details *details = &result->pks;
     hp_json_out json = hp_json_out_begin(output, 2);
     hp_json_out_text(&json, "method", details->bypassed ? "all" : "pks");
-    hp_json_out_text(&json, "origin", hp_origin_name(summary->launches->origin));
-    hp_json_out_unsigned(&json, "launches", summary->launches->names.count);
-    hp_json_out_real(&json, "speedup", speedup(summary));
-    hp_json_out_unsigned(&json, "seed", summary->seed);
+    hp_json_out_text(&json, "origin", hp_origin_name(result->launches.origin));
+    hp_json_out_unsigned(&json, "launches", result->launches.names.count);
+    hp_json_out_real(&json, "speedup", speedup(result));
+    hp_json_out_unsigned(&json, "seed", result->seed);
     hp_json_out_text(&json, "score_column",
-                     summary->launches->columns.items[summary->plan->score].name);
+                     result->launches.columns.items[result->plan.score].name);
     hp_json_out_unsigned(&json, "components", details->components);
     hp_json_out_real(&json, "variance_percent", round(1e4 * details->variance) / 100);
 
-    hp_grid clusters = cluster_grid(summary);
-    hp_grid columns = column_grid(summary);
+    hp_grid clusters = cluster_grid(result);
+    hp_grid columns = column_grid(result);
     hp_grid_write_json(&clusters, &json, "clusters");
     hp_grid_write_json(&columns, &json, "columns");
     hp_json_out_end(&json);

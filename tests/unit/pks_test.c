@@ -169,7 +169,8 @@ static void blas_threads_change_no_bit_of_the_result(void) {
 }
 
 static void a_projection_weighs_the_representatives_even_when_the_total_overflows(void) {
-    hp_cluster clusters[] = {{0, 3, 3}, {3, 1, 1}};
+    hp_cluster clusters[] = {{.launch_count = 3, .weight = 3},
+                             {.representative = 3, .launch_count = 1, .weight = 1}};
     hp_column small = hp_column_describe((const double[]){10, 20, 30, 40}, 4);
     hp_projection projection = hp_project(clusters, 2, &small);
     CHECK_NEAR(projection.total, 100, 0);
