@@ -74,19 +74,24 @@ write_source_lists() {
     done
 }
 
-# fetch_source_package NAME FOLDER: unpacks it under FOLDER, which also holds apt's private state.
-fetch_source_package() (
-    mkdir -p "$2"/{sources,lists/partial,cache}
-    write_source_lists "$2/sources"
-    cd "$2" || exit
+# enter_private_apt FOLDER [OPTION...]: moves into FOLDER, and sets the array `apt` to the options that
+# keep apt's state there, with fresh lists. Call it in a subshell.
+enter_private_apt() {
+    mkdir -p "$1"/{lists/partial,cache}
+    cd "$1" || exit
     # The machine's update hooks would act on the system's state.
     printf '#clear APT::Update::%s;\n' Pre-Invoke Post-Invoke Post-Invoke-Success >apt.conf
-    local apt=(apt-get -q -c apt.conf -o Dir::Etc::SourceList=/dev/null
-        -o "Dir::Etc::SourceParts=$2/sources" -o "Dir::State::Lists=$2/lists"
-        -o "Dir::Cache=$2/cache")
+    apt=(-q -c apt.conf -o "Dir::State::Lists=$1/lists" -o "Dir::Cache=$1/cache" "${@:2}")
     # Many third-party sources have no source packages, so the update may well fail in part.
-    "${apt[@]}" update || true
-    "${apt[@]}" source --only-source "$1"
+    apt-get "${apt[@]}" update || true
+}
+
+# fetch_source_package NAME FOLDER: unpacks it under FOLDER, which also holds apt's private state.
+fetch_source_package() (
+    mkdir -p "$2/sources"
+    write_source_lists "$2/sources"
+    enter_private_apt "$2" -o Dir::Etc::SourceList=/dev/null -o "Dir::Etc::SourceParts=$2/sources"
+    apt-get "${apt[@]}" source --only-source "$1"
 )
 
 # Succeeds, with NANOPB_DIR set, if nanopb's C sources are at hand.
@@ -117,6 +122,43 @@ need_cross_build() {
     find_nanopb || ! have apt-get || set -- "$@" source
     need_packages "$@"
     need_nanopb
+}
+
+# fetch_usb_guest FOLDER: leaves what tests/usb/boot.sh takes from Debian's packages in FOLDER/kept.
+fetch_usb_guest() (
+    local kernel package offset
+    local wanted=('*/vmlinuz-*' '*/bin/busybox' '*/bin/udevadm' '*/50-udev-default.rules')
+    wanted+=('*/'{usb-common,usbcore,udc-core,dummy_hcd,configfs,libcomposite}.ko)
+    wanted+=('*/'{usb_f_fs,u_serial,usb_f_acm,cdc-acm}.ko)
+    enter_private_apt "$1"
+    kernel=$(apt-cache "${apt[@]}" depends linux-image-amd64 | sed -n 's/.*Depends: //p' | head -n 1)
+    apt-get "${apt[@]}" download "${kernel:-linux-image-amd64}" busybox-static udev || exit
+    mkdir kept
+    for package in *.deb; do
+        dpkg-deb --fsys-tarfile "$package"
+    done | tar -x --ignore-zeros -C kept --transform 's|.*/||' --wildcards "${wanted[@]}" || exit
+    # Under emulation the kernel would take seconds to unpack itself. It starts at xz's magic.
+    offset=$(LC_ALL=C grep -obUaF -m 1 $'\xfd7zXZ' kept/vmlinuz-* | head -n 1 | cut -d : -f 1)
+    xz -dc --single-stream <(tail -c "+$((offset + 1))" kept/vmlinuz-*) >kept/vmlinux || exit
+    rm kept/vmlinuz-*
+)
+
+# Exports HILPROF_USB_GUEST_DIR, unless the user has. The packages are unpacked and not installed,
+# which would change how this machine boots.
+need_usb_guest() {
+    need_packages usb
+    [[ -n ${HILPROF_USB_GUEST_DIR:-} ]] && return
+    local work=$CACHE/usb-guest.part
+    export HILPROF_USB_GUEST_DIR=$CACHE/usb-guest
+    [[ -d $HILPROF_USB_GUEST_DIR ]] && return
+    if ! have apt-get || [[ $(uname -m) != x86_64 ]]; then
+        die "the USB guest needs Debian on x86-64, or HILPROF_USB_GUEST_DIR (see docs/usb.md)"
+    fi
+    say "Fetching Debian's kernel, busybox and udev into .cache/usb-guest"
+    rm -rf "$work"
+    quietly fetch_usb_guest "$work" || die "could not fetch them; see docs/usb.md"
+    mv "$work/kept" "$HILPROF_USB_GUEST_DIR"
+    rm -rf "$work"
 }
 
 # conda_prefix NAME=VERSION: prints where need_conda_package puts it.

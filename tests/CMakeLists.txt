@@ -33,6 +33,8 @@ set_property(TEST e2e.boards e2e.enclosure e2e.porting e2e.ports APPEND PROPERTY
 set_property(TEST e2e.soak APPEND PROPERTY LABELS heavy build)
 set_property(TEST e2e.crash APPEND PROPERTY LABELS heavy)
 set_property(TEST e2e.build APPEND PROPERTY LABELS build)
+set_property(TEST e2e.usb_guest APPEND PROPERTY LABELS heavy build)
+set_property(TEST e2e.usb_guest PROPERTY TIMEOUT 900)
 add_custom_target(thread_tests)
 foreach(name host_threads links threads)
   set_property(TEST e2e.${name} APPEND PROPERTY LABELS threads)
@@ -40,6 +42,7 @@ foreach(name host_threads links threads)
 endforeach()
 
 add_subdirectory(firmware)
+add_subdirectory(usb)
 
 # bench/NAME_bench.c becomes the program tests/bench_NAME, which ./dev bench runs.
 file(GLOB files CONFIGURE_DEPENDS bench/*_bench.c)

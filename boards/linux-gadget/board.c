@@ -9,7 +9,7 @@
 #include "boards/linux-gadget/gadget.h"
 
 enum {
-    DRAIN_MS = 10000 /* as long as `hilprof record` waits for an unplugged device */
+    DRAIN_MS = 10000 /* time to put back a cable that was pulled as the run ended */
 };
 
 static gadget usb;

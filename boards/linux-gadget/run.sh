@@ -33,6 +33,7 @@ gadget=$gadgets/$name
 export HILPROF_FUNCTIONFS="/run/$name"
 program=
 
+# shellcheck disable=SC2317 # The trap calls it.
 take_down() {
     set +e
     exec 2>/dev/null
