@@ -90,7 +90,9 @@ static bool number_tasks(replay *self, hp_error *error) {
     if (!self->edge_handles || !self->edge_ids)
         return hp_fail_memory(error);
     self->has_scopes = scopes_are_known(self);
-    uint32_t next[HP_A2A3_RINGS] = {0};
+    uint64_t next[HP_A2A3_RINGS];
+    for (uint64_t ring = 0; ring < HP_A2A3_RINGS; ring++)
+        next[ring] = ring << 32;
     for (size_t i = 0; i < self->order.count; i++) {
         hp_recorded_task *task = &recording->tasks.items[self->order.items[i]];
         hp_a2a3_recorded *recorded = &task->recorded;
@@ -101,8 +103,7 @@ static bool number_tasks(replay *self, hp_error *error) {
         if (recording->trace->origin == HP_ORIGIN_SIMULATOR)
             recorded->heap_bytes =
                 (uint64_t)(task->flags >> HP_A2A3_HEAP_SHIFT) * HP_A2A3_HEAP_UNIT;
-        self->places[self->order.items[i]].handle =
-            hp_map_pair(recorded->ring, next[recorded->ring]++);
+        self->places[self->order.items[i]].handle = next[recorded->ring]++;
     }
     for (size_t i = 0; i < recording->edges.count; i++) {
         uint32_t producer = recording->edges.items[i].from;
