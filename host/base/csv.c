@@ -190,6 +190,11 @@ static bool repeats_header(const hp_csv *csv, size_t count) {
     return true;
 }
 
+bool hp_csv_row_is_long(const hp_csv *csv) {
+    return csv->header.count > 0 && filled_count(&csv->row) > csv->header.count &&
+           !is_comment(&csv->row);
+}
+
 bool hp_csv_next(hp_csv *csv, hp_error *error) {
     size_t count = 0;
     do {
@@ -199,7 +204,7 @@ bool hp_csv_next(hp_csv *csv, hp_error *error) {
             return true;
         count = filled_count(&csv->row);
     } while (count == 0 || repeats_header(csv, count));
-    if (csv->header.count > 0 && count > csv->header.count && !is_comment(&csv->row))
+    if (count > csv->header.count && !csv->keeps_long_rows && hp_csv_row_is_long(csv))
         return hp_fail(error,
                        "%s:%" PRIu64 ": the row has %zu cells and the header has %zu; put quotes "
                        "around a cell that holds the delimiter",

@@ -23,6 +23,7 @@ enum {
 typedef struct {
     hp_input *input; /* borrowed */
     char delimiter;
+    bool keeps_long_rows; /* instead of failing on them */
 
     HP_VEC(const char *) header; /* as spelled, without unnamed columns at the end */
     uint64_t header_line;
@@ -55,6 +56,9 @@ void hp_csv_close(hp_csv *csv);
 /* Reads the next row or sets `ended`. It passes over blank rows and repeats of the header. A row
  * with a value beyond the header's last column is an error, for its cells may have shifted. */
 bool hp_csv_next(hp_csv *csv, hp_error *error);
+
+/* Whether the row has a value beyond the header's last column. */
+bool hp_csv_row_is_long(const hp_csv *csv);
 
 /* Whether the row starts with "# ", or is one cell that starts with "#". */
 bool hp_csv_is_comment(const hp_csv *csv);

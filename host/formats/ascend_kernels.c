@@ -76,7 +76,8 @@ static bool is_header(const hp_csv_record *record) {
             hp_sheet_header_has(record, &fields[NAME]));
 }
 
-static const hp_sheet_format format = {is_header, fields, HP_COUNT(fields)};
+static const hp_sheet_format format = {is_header, fields, HP_COUNT(fields),
+                                       .keeps_long_rows = true};
 
 static bool recognizes(const uint8_t *head, size_t size) {
     return hp_csv_recognize(head, size, is_header);
@@ -234,10 +235,11 @@ static bool check_communication(kernel_table *table, const hp_span *span, hp_err
 
 static bool read_details(hp_sheet *sheet, hp_span *span, hp_error *error) {
     if (hp_sheet_row_is_shifted(sheet))
-        return hp_sheet_note(sheet,
-                             "a cell is missing and later ones have shifted, so the shape and "
-                             "counters are left out and the duration may be wrong",
-                             error);
+        return hp_sheet_note(
+            sheet,
+            "a row has the wrong number of cells, which may have shifted, so the shape and "
+            "counters are left out and the duration may be wrong",
+            error);
     return hp_sheet_read_shape(sheet, SHAPE, &span->shape, error) &&
            hp_sheet_read_attributes(sheet, span, error) && check_counters(sheet, span, error);
 }

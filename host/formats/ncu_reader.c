@@ -77,7 +77,7 @@ static bool is_header(const hp_csv_record *record) {
             hp_sheet_header_has(record, &fields[PROCESS]) || names_a_counter(record));
 }
 
-static const hp_sheet_format format = {is_header, fields, HP_COUNT(fields)};
+static const hp_sheet_format format = {is_header, fields, .field_count = HP_COUNT(fields)};
 
 /* The profiled program may print more than the head holds before the table comes. */
 static bool recognizes(const uint8_t *head, size_t size) {

@@ -81,8 +81,10 @@ static bool describe_columns(hp_sheet *sheet, hp_error *error) {
 
 bool hp_sheet_rewind(hp_sheet *sheet, hp_error *error) {
     hp_input *input = sheet->trace->input;
-    return hp_input_rewind(input, error) &&
-           hp_csv_open(&sheet->csv, input, sheet->format->is_header, error);
+    bool ok = hp_input_rewind(input, error) &&
+              hp_csv_open(&sheet->csv, input, sheet->format->is_header, error);
+    sheet->csv.keeps_long_rows = sheet->format->keeps_long_rows;
+    return ok;
 }
 
 bool hp_sheet_open(hp_sheet *sheet, hp_trace *trace, const hp_sheet_format *format,

@@ -28,6 +28,7 @@ typedef struct {
     hp_csv_header_test *is_header;
     const hp_sheet_field *fields; /* a `field` below is an index into these */
     size_t field_count;
+    bool keeps_long_rows; /* the reader asks hp_sheet_row_is_shifted() instead */
 } hp_sheet_format;
 
 typedef struct {

@@ -97,7 +97,7 @@ bool hp_sheet_read_shape(hp_sheet *sheet, size_t field, hp_text *shape, hp_error
 
 bool hp_sheet_row_is_shifted(const hp_sheet *sheet) {
     if (sheet->csv.row.cells.count >= sheet->columns.count)
-        return false;
+        return hp_csv_row_is_long(&sheet->csv);
     hp_number number;
     for (size_t i = 0; i < sheet->csv.row.cells.count; i++) {
         hp_cell cell = hp_csv_cell(&sheet->csv, i);

@@ -128,7 +128,8 @@ static bool count_rows(survey *seen, hp_error *error) {
             return false;
         if (csv->ended)
             return true;
-        size_t cell_count = hp_csv_is_comment(csv) ? 0 : csv->row.cells.count;
+        size_t cell_count =
+            hp_csv_is_comment(csv) || hp_csv_row_is_long(csv) ? 0 : csv->row.cells.count;
         for (size_t i = 0; i < cell_count && i < seen->sheet->columns.count; i++)
             if (may_hold_numbers(seen->sheet->columns.items[i].role))
                 count_cell(hp_csv_cell(csv, i), csv->line, &seen->tallies[i]);

@@ -45,7 +45,7 @@ static bool is_header(const hp_csv_record *record) {
     return true;
 }
 
-static const hp_sheet_format format = {is_header, fields, HP_COUNT(fields)};
+static const hp_sheet_format format = {is_header, fields, .field_count = HP_COUNT(fields)};
 
 static bool recognizes(const uint8_t *head, size_t size) {
     return hp_csv_recognize(head, size, is_header);

@@ -78,7 +78,8 @@ static void print_text(const hp_trace *trace, const hp_stats *stats, const hp_gr
     }
     print_totals(trace, stats, output);
     if (stats->rows.count == 0)
-        hp_output_text(output, "Nothing to show; `hilprof info` lists what the file holds.\n");
+        hp_output_text(output, "Nothing to show; try --kind all, or `hilprof info` for what the "
+                               "file holds.\n");
 }
 
 static void print_json(const hp_trace *trace, const hp_stats *stats, const hp_grid *grid,

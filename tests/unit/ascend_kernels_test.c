@@ -70,7 +70,13 @@ static void a_row_that_lost_a_cell_keeps_no_shifted_values(void) {
     test_reading read = read_ascend("Type,Duration(us),Wait Time(us),Block Dim,HF32 Eligible,"
                                     "Input Shapes,Input Formats\na,1,8,NO,\"\"\"4\"\"\",ND\n");
     CHECK_TEXT(read.spans, "a 1000\n");
-    CHECK_CONTAINS(read.warnings, "t.csv:2: a cell is missing");
+    CHECK_CONTAINS(read.warnings, "t.csv:2: a row has the wrong number of cells");
+}
+
+static void a_row_with_surplus_cells_counts_without_its_shape(void) {
+    test_reading read = read_ascend("Type,Duration(us),Input Shapes\na,1,4,8\n");
+    CHECK_TEXT(read.spans, "a 1000\n");
+    CHECK_CONTAINS(read.warnings, "t.csv:2: a row has the wrong number of cells");
 }
 
 static void garbage_counters_are_kept_with_a_warning(void) {
@@ -103,6 +109,7 @@ TEST_MAIN(TEST(a_row_gives_exact_times_a_shape_labels_and_counters),
           TEST(starts_with_all_their_digits_are_kept),
           TEST(starts_left_as_text_do_not_turn_decimal_commas_into_thousands),
           TEST(a_row_that_lost_a_cell_keeps_no_shifted_values),
+          TEST(a_row_with_surplus_cells_counts_without_its_shape),
           TEST(garbage_counters_are_kept_with_a_warning),
           TEST(a_call_listed_twice_is_kept_with_a_warning),
           TEST(a_missing_duration_is_skipped_and_a_word_is_an_error))

@@ -109,7 +109,7 @@ static bool list_fields(report *ops, hp_trace *trace, hp_error *error) {
     for (uint32_t i = 0; ok && i < csv.header.count; i++)
         ok = add_field(ops, trace, csv.header.items[i], i, error);
     hp_csv_close(&csv);
-    ops->format = (hp_sheet_format){is_header, ops->fields.items, ops->fields.count};
+    ops->format = (hp_sheet_format){is_header, ops->fields.items, .field_count = ops->fields.count};
     return ok;
 }
 
