@@ -4,8 +4,8 @@
 #include <hardware/structs/timer.h>
 #include <hardware/watchdog.h>
 #include <pico/multicore.h>
-#include <stdlib.h>
 #include <tusb.h>
+#include <unistd.h>
 
 /* TinyUSB numbers its vendor interfaces in the order of their descriptors. */
 enum {
@@ -46,8 +46,10 @@ static size_t write_replies(void *context, const uint8_t *bytes, size_t size) {
     return write_to(PROBES, bytes, size);
 }
 
-/* So that the demo can be recorded again without touching the board. */
-static void restart(void) {
+/* The SDK calls this when main() returns, and never what atexit() has. Restarting lets the demo be
+ * recorded again without touching the board. */
+void _exit(int status) {
+    (void)status;
     watchdog_reboot(0, 0, 0);
     for (;;)
         tight_loop_contents();
@@ -55,7 +57,6 @@ static void restart(void) {
 
 hp_transport board_transport(void) {
     (void)tud_init(0);
-    (void)atexit(restart);
     return (hp_transport){read_requests, write_events, NULL};
 }
 
