@@ -62,14 +62,7 @@ static bool is_dump(hp_input **input) {
            hp_dump_has_ring(*input, &found, &ignored) && found && hp_input_rewind(*input, &ignored);
 }
 
-hp_trace *hp_trace_open(const char *path, hp_error *error) {
-#if HILPROF_A2A3
-    hp_input *input = hp_a2a3_open_input(path, error);
-#else
-    hp_input *input = hp_input_open(path, error);
-#endif
-    if (!input)
-        return NULL;
+hp_trace *hp_trace_open_input(hp_input *input, hp_error *error) {
     const hp_reader *reader = recognize(input, error);
     if (!reader && is_dump(&input))
         reader = &hp_dump_reader;
@@ -78,4 +71,13 @@ hp_trace *hp_trace_open(const char *path, hp_error *error) {
         return NULL;
     }
     return hp_trace_create(reader, input, error);
+}
+
+hp_trace *hp_trace_open(const char *path, hp_error *error) {
+#if HILPROF_A2A3
+    hp_input *input = hp_a2a3_open_input(path, error);
+#else
+    hp_input *input = hp_input_open(path, error);
+#endif
+    return input ? hp_trace_open_input(input, error) : NULL;
 }

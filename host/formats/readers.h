@@ -7,6 +7,9 @@
 /* NULL, with an error that lists the known formats, if no reader recognizes the file. */
 hp_trace *hp_trace_open(const char *path, hp_error *error);
 
+/* The same for an input that is at its start. It takes the input over, even on failure. */
+hp_trace *hp_trace_open_input(hp_input *input, hp_error *error);
+
 extern const hp_reader hp_capture_reader;
 extern const hp_reader hp_dump_reader;
 extern const hp_reader hp_chrome_reader;
