@@ -54,6 +54,16 @@ static size_t option_of_code(const hp_command *command, int code) {
     return index;
 }
 
+/* A second value would silently replace the first. */
+static bool set_option(hp_arguments *arguments, size_t index, hp_error *error) {
+    const char *value = optarg ? optarg : "";
+    if (arguments->values[index] && strcmp(arguments->values[index], value) != 0)
+        return usage_error(arguments->command, "two values for --",
+                           arguments->command->options[index].name, error);
+    arguments->values[index] = value;
+    return true;
+}
+
 static bool parse_options(hp_arguments *arguments, int argc, char **argv, bool *wants_help,
                           hp_error *error) {
     const hp_command *command = arguments->command;
@@ -77,8 +87,8 @@ static bool parse_options(hp_arguments *arguments, int argc, char **argv, bool *
                                error);
         if (code == 'h' || code == CODE_HELP)
             *wants_help = true;
-        else
-            arguments->values[option_of_code(command, code)] = optarg ? optarg : "";
+        else if (!set_option(arguments, option_of_code(command, code), error))
+            return false;
     }
     arguments->operands = argv + optind;
     arguments->operand_count = (size_t)(argc - optind);
