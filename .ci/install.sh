@@ -74,8 +74,8 @@ write_source_lists() {
     done
 }
 
-# enter_private_apt FOLDER [OPTION...]: moves into FOLDER, and sets the array `apt` to the options that
-# keep apt's state there, with fresh lists. Call it in a subshell.
+# enter_private_apt FOLDER [OPTION...]: moves into FOLDER, and sets the array `apt` to the options
+# that keep apt's state there, with fresh lists. Call it in a subshell.
 enter_private_apt() {
     mkdir -p "$1"/{lists/partial,cache}
     cd "$1" || exit
@@ -131,7 +131,7 @@ fetch_usb_guest() (
     wanted+=('*/'{usb-common,usbcore,udc-core,dummy_hcd,configfs,libcomposite}.ko)
     wanted+=('*/'{usb_f_fs,u_serial,usb_f_acm,cdc-acm}.ko)
     enter_private_apt "$1"
-    kernel=$(apt-cache "${apt[@]}" depends linux-image-amd64 | sed -n 's/.*Depends: //p' | head -n 1)
+    kernel=$(apt-cache "${apt[@]}" depends linux-image-amd64 | sed -n '/Depends: /{s/.* //p;q}')
     apt-get "${apt[@]}" download "${kernel:-linux-image-amd64}" busybox-static udev || exit
     mkdir kept
     for package in *.deb; do

@@ -21,7 +21,7 @@ first_free_controller() {
 
 controller=${HILPROF_USB_CONTROLLER:-$(first_free_controller)}
 [ -n "$controller" ] ||
-    die "/sys/class/udc has no free USB device controller; enable one, or stop the gadget that has it"
+    die "/sys/class/udc has no free controller; enable one, or stop the gadget that has it"
 [ -d "/sys/class/udc/$controller" ] || die "/sys/class/udc has no controller $controller"
 serial=${HILPROF_USB_SERIAL-$(cksum /etc/machine-id 2>/dev/null | cut -d ' ' -f 1)}
 

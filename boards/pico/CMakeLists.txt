@@ -27,7 +27,7 @@ include(${PICO_SDK_PATH}/pico_sdk_init.cmake)
 project(hilprof_pico C CXX ASM)
 pico_sdk_init()
 if(NOT TARGET tinyusb_device)
-  message(FATAL_ERROR "${PICO_SDK_PATH} has no TinyUSB; run: git submodule update --init lib/tinyusb")
+  message(FATAL_ERROR "${PICO_SDK_PATH} lacks TinyUSB; run git submodule update --init there")
 endif()
 
 get_filename_component(root ../.. ABSOLUTE)

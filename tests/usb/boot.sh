@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # boot.sh [FILE...] -- PROGRAM [ARG...]
 # Runs a program of this machine's in a QEMU guest that has Debian's kernel and two USB cables that
-# loop back (dummy_hcd), shows its output, and exits with its status. The guest sees only the program,
-# the FILEs and their libraries, each at its own path. HILPROF_USB_GUEST_DIR comes from ./dev.
+# loop back (dummy_hcd), shows its output, and exits with its status. The guest sees only the
+# program, the FILEs and their libraries, each at its own path. ./dev sets HILPROF_USB_GUEST_DIR.
 #
 # The guest's time is counted in instructions and it waits for nothing outside itself, so the load
 # on this machine cannot change what happens in it.
