@@ -12,6 +12,9 @@ typedef struct {
 /* Counts one more under `what`, a string literal. */
 bool hp_notes_add(hp_notes *notes, uint64_t line, const char *what, hp_error *error);
 
+/* The same, but a line that was the last to be counted under `what` is not counted again. */
+bool hp_notes_add_once(hp_notes *notes, uint64_t line, const char *what, hp_error *error);
+
 /* Gives the trace a warning for each: `FILE:LINE: WHAT (3 NOUNs in all)`, with the first line. */
 bool hp_notes_warn(const hp_notes *notes, const char *noun, hp_trace *trace, hp_error *error);
 

@@ -6,13 +6,6 @@
 
 #include "host/formats/sheet_survey.h"
 
-struct hp_sheet_note {
-    const char *what;
-    uint64_t first_line;
-    uint64_t last_line;
-    uint64_t count;
-};
-
 bool hp_sheet_header_has(const hp_csv_record *record, const hp_sheet_field *field) {
     for (size_t i = 0; i < HP_COUNT(field->names) && field->names[i]; i++)
         if (hp_csv_find(record, field->names[i]) != HP_NONE)
@@ -108,32 +101,11 @@ void hp_sheet_close(hp_sheet *sheet) {
     hp_vec_free(&sheet->field_columns);
     hp_vec_free(&sheet->attributes);
     hp_vec_free(&sheet->scratch);
-    hp_vec_free(&sheet->notes);
+    hp_notes_free(&sheet->notes);
 }
 
 bool hp_sheet_note(hp_sheet *sheet, const char *what, hp_error *error) {
-    uint64_t line = sheet->csv.line;
-    for (size_t i = 0; i < sheet->notes.count; i++) {
-        struct hp_sheet_note *note = &sheet->notes.items[i];
-        if (note->what == what) {
-            note->count += note->last_line != line;
-            note->last_line = line;
-            return true;
-        }
-    }
-    return hp_vec_push(&sheet->notes, (struct hp_sheet_note){what, line, line, 1}) ||
-           hp_fail_memory(error);
-}
-
-static bool warn_of_notes(hp_sheet *sheet, hp_error *error) {
-    for (size_t i = 0; i < sheet->notes.count; i++) {
-        const struct hp_sheet_note *note = &sheet->notes.items[i];
-        if (!hp_trace_warn(sheet->trace, error, "%s:%" PRIu64 ": %s (%" PRIu64 " %s in all)",
-                           hp_trace_path(sheet->trace), note->first_line, note->what, note->count,
-                           note->count == 1 ? "row" : "rows"))
-            return false;
-    }
-    return true;
+    return hp_notes_add_once(&sheet->notes, sheet->csv.line, what, error);
 }
 
 /* A short row is harmless in itself, but not when the file stops in the middle of it. */
@@ -147,7 +119,7 @@ static bool check_whole(hp_sheet *sheet, hp_error *error) {
 
 bool hp_sheet_scan(hp_sheet *sheet, bool (*read_row)(void *context, hp_error *error), void *context,
                    hp_error *error) {
-    sheet->notes.count = 0;
+    hp_notes_free(&sheet->notes);
     sheet->so_far = (struct hp_sheet_total){0};
     bool ok = hp_sheet_rewind(sheet, error);
     bool has_rows = false;
@@ -161,5 +133,5 @@ bool hp_sheet_scan(hp_sheet *sheet, bool (*read_row)(void *context, hp_error *er
     if (ok && !has_rows)
         ok = hp_trace_warn(sheet->trace, error, "%s: the table has a header and no rows",
                            hp_trace_path(sheet->trace));
-    return ok && warn_of_notes(sheet, error);
+    return ok && hp_notes_warn(&sheet->notes, "row", sheet->trace, error);
 }

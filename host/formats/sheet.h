@@ -6,7 +6,7 @@
 
 #include "host/base/csv.h"
 #include "host/base/number.h"
-#include "host/trace/trace.h"
+#include "host/formats/notes.h"
 
 typedef enum {
     HP_COLUMN_UNKNOWN,    /* an attribute: a number or a text, as most of the column's cells are */
@@ -48,7 +48,7 @@ typedef struct {
 
     HP_VEC(hp_attribute) attributes;
     HP_VEC(char) scratch;
-    HP_VEC(struct hp_sheet_note) notes;
+    hp_notes notes;
     size_t attribute_text_bytes;
     struct hp_sheet_total {
         uint64_t rows;
