@@ -11,10 +11,9 @@ enum {
 /* 146 years, so that two times add without overflow. */
 static const int64_t LIMIT_NS = INT64_MAX / 2;
 
-bool hp_chrome_exported_kind(const hp_json *event, hp_span_kind *kind) {
-    hp_cell category = hp_cell_of(hp_chrome_text(event, "cat"));
+static bool find_kind(const char *name, hp_span_kind *kind) {
     for (hp_span_kind each = HP_SPAN_KERNEL; each <= HP_SPAN_PHASE; each++) {
-        if (hp_cell_is(category, hp_span_kind_name(each))) {
+        if (hp_cell_is(hp_cell_of(name), hp_span_kind_name(each))) {
             *kind = each;
             return true;
         }
@@ -217,7 +216,8 @@ static bool read_counter(hp_chrome_file *file, const hp_json *event, hp_error *e
 
 static bool read_exported_details(hp_chrome_file *file, const hp_json *args, hp_span *span,
                                   hp_error *error) {
-    static const char *const taken[] = {"duration_ns", "bound_ns", "shape", "task", "lost", NULL};
+    static const char *const taken[] = {"duration_ns", "bound_ns",  "shape", "task",
+                                        "lost",        "span_kind", NULL};
     const hp_json *task = hp_json_get(args, "task");
     if (span->kind == HP_SPAN_SUBMIT || span->kind == HP_SPAN_PHASE)
         file->trace->level = 3;
@@ -255,8 +255,8 @@ static bool read_exported_cut(hp_chrome_file *file, const hp_json *event, hp_err
     hp_span span;
     if (!begin_span(file, event, &span, error) || !intern(file, name, &span.name, error))
         return false;
-    uint32_t kind = hp_map_get(&file->kinds_by_name, span.name);
-    span.kind = kind == HP_NONE ? HP_SPAN_KERNEL : (hp_span_kind)kind;
+    if (!find_kind(hp_chrome_text(args, "span_kind"), &span.kind))
+        span.kind = HP_SPAN_KERNEL;
     span.cut = true;
     if (strcmp(hp_chrome_text(args, "lost"), "start") == 0) {
         span.end = span.start;
@@ -272,7 +272,7 @@ static bool read_exported(hp_chrome_file *file, const hp_json *event, char phase
     if (strcmp(category, "dispatch") == 0)
         return note(file, event, "dispatch and finish times are not read back from an export",
                     error);
-    if (hp_chrome_exported_kind(event, &kind))
+    if (find_kind(category, &kind))
         return read_exported_span(file, event, kind, error);
     if (phase == 'X')
         return note(file, event, "a span whose cat is no kind of hilprof's is read as a zone",

@@ -20,15 +20,6 @@ static bool is_from_kineto(const hp_json *event) {
     return hp_chrome_is_gpu_kernel(event);
 }
 
-static bool learn_kind(hp_chrome_file *file, const hp_json *event, hp_error *error) {
-    hp_span_kind kind = HP_SPAN_KERNEL;
-    if (!hp_chrome_exported_kind(event, &kind) || kind == HP_SPAN_KERNEL)
-        return true;
-    hp_text name = hp_trace_intern(file->trace, hp_chrome_text(event, "name"), error);
-    return (name != HP_NONE && hp_map_put(&file->kinds_by_name, name, kind)) ||
-           hp_fail_memory(error);
-}
-
 /* TensorCast names its threads before it uses them, so its first operation ends the survey. */
 static bool survey_event(void *context, const hp_json *event, hp_error *error) {
     hp_chrome_file *file = context;
@@ -42,7 +33,7 @@ static bool survey_event(void *context, const hp_json *event, hp_error *error) {
     }
     if (file->author == HP_CHROME_ANYONE && (phase == 'X' || phase == 'B') && is_from_kineto(event))
         file->author = HP_CHROME_KINETO;
-    return learn_kind(file, event, error);
+    return true;
 }
 
 static bool read_origin(hp_trace *trace, const hp_json *facts, hp_error *error) {
@@ -130,7 +121,6 @@ static void close_file(hp_trace *trace) {
     hp_chrome_file *file = trace->reader_state;
     if (!file)
         return;
-    hp_map_free(&file->kinds_by_name);
     hp_chrome_lanes_free(&file->lanes);
     hp_chrome_args_free(&file->args);
     hp_shape_key_free(&file->shape);

@@ -20,7 +20,6 @@ typedef struct {
     hp_trace *trace;
     hp_chrome_author author;
     int64_t time_origin_ns;
-    hp_map kinds_by_name; /* of an export's spans other than kernels; its cut spans do not say */
     hp_chrome_lanes lanes;
     hp_chrome_args args;
     hp_shape_key shape;
@@ -33,9 +32,6 @@ typedef struct {
 
 /* An hp_chrome_visit whose context is the file. Some spans go to `order`, to be emitted later. */
 bool hp_chrome_read_item(void *context, const hp_json *event, hp_error *error);
-
-/* False if the event's category is not the name of a kind. */
-bool hp_chrome_exported_kind(const hp_json *event, hp_span_kind *kind);
 
 bool hp_chrome_is_gpu_kernel(const hp_json *event);
 

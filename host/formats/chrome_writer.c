@@ -118,7 +118,8 @@ static void write_time(hp_json_out *json, const char *key, int64_t ns) {
 }
 
 static bool is_own_argument(const char *key) {
-    static const char *const keys[] = {"duration_ns", "bound_ns", "shape", "task", "lost"};
+    static const char *const keys[] = {"duration_ns", "bound_ns", "shape",
+                                       "task",        "lost",     "span_kind"};
     for (size_t i = 0; i < HP_COUNT(keys); i++)
         if (*key == *keys[i] && strcmp(key, keys[i]) == 0)
             return true;
@@ -149,6 +150,7 @@ static void write_span(chrome_export *state, const hp_bar *bar) {
     } else if (span->cut) {
         open_bar(state, bar, "i", "cut", join(state, name, " (cut)"));
         hp_json_out_text(json, "lost", span->start == HP_NO_TIME ? "start" : "end");
+        hp_json_out_text(json, "span_kind", hp_span_kind_name(span->kind));
     } else {
         bool has_length = span->duration != HP_NO_TIME || bar->end_ns > bar->start_ns;
         open_bar(state, bar, has_length ? "X" : "i", hp_span_kind_name(span->kind), name);

@@ -85,7 +85,7 @@ static void losses_and_cut_spans_are_not_forgotten(void) {
     test_make_span(HP_SPAN_KERNEL, "k", HP_NO_TIME, 5);
     test_point(HP_POINT_LOSS, "", 6, 7);
     test_make_span(HP_SPAN_ZONE, "z", 10, 20);
-    test_make_span(HP_SPAN_ZONE, "z", 30, HP_NO_TIME);
+    test_make_span(HP_SPAN_ZONE, "never whole", 30, HP_NO_TIME);
     const hp_store *store = NULL;
     const hp_trace *trace = read_back(&store);
     CHECK(trace->lost_events == 7 && trace->lost_at_least && !trace->complete);
