@@ -13,8 +13,8 @@ static bool check_paths(const hp_arguments *arguments, const char *predicted, co
                         hp_error *error) {
     if (measured && strcmp(predicted, "-") == 0 && strcmp(measured, "-") == 0)
         return hp_fail(error, "compare: only one of the files can be standard input");
-    return hp_output_spares(output_path(arguments), predicted, error) &&
-           (!measured || hp_output_spares(output_path(arguments), measured, error));
+    return hp_trace_spares(output_path(arguments), predicted, error) &&
+           (!measured || hp_trace_spares(output_path(arguments), measured, error));
 }
 
 static bool write_as_script(const hp_tc_comparison *comparison, const char *path, hp_error *error) {

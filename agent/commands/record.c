@@ -7,6 +7,10 @@
 #include "host/base/grid.h"
 #include "host/base/unicode.h"
 
+#if HILPROF_A2A3
+#include "sim/a2a3/simulator.h"
+#endif
+
 enum {
     DEFAULT_WAIT_S = 8
 };
@@ -23,14 +27,24 @@ static bool parse_level(const char *text, uint32_t *level, hp_error *error) {
                    text);
 }
 
+static bool spares_link(const char *path, const char *link, hp_error *error) {
+#if HILPROF_A2A3
+    if (strncmp(link, "sim:", strlen("sim:")) == 0)
+        return hp_simulator_spares(path, link + strlen("sim:"), error);
+#endif
+    return strncmp(link, "file:", strlen("file:")) != 0 ||
+           hp_output_spares(path, link + strlen("file:"), error);
+}
+
 static bool check_paths(const hp_recording_options *options, hp_error *error) {
     if (hp_output_is_standard(options->path))
         return hp_fail(error, "-o %s: a capture goes to a file, not to standard output",
                        options->path);
     for (size_t i = 0; i < options->link_count; i++)
-        if (strncmp(options->links[i], "file:", strlen("file:")) == 0 &&
-            !hp_output_spares(options->path, options->links[i] + strlen("file:"), error))
+        if (!spares_link(options->path, options->links[i], error))
             return false;
+    if (options->fallback && !spares_link(options->path, options->fallback, error))
+        return false;
     const char *elf = options->link_options.elf;
     return !elf || hp_output_spares(options->path, elf, error);
 }

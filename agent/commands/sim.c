@@ -46,14 +46,12 @@ static bool spell_link(const hp_arguments *arguments, job *self) {
 
 static bool parse(const hp_arguments *arguments, job *self, hp_error *error) {
     const char *path = hp_argument(arguments, "output");
-    const char *costs = hp_argument(arguments, "costs");
     self->path = path ? path : "run.hpc";
     if (hp_output_is_standard(self->path))
         return hp_fail(error, "-o %s: a capture goes to a file, not to standard output", path);
     return hp_argument_level(arguments, &self->level, error) &&
-           hp_output_spares(self->path, arguments->operands[0], error) &&
-           (!costs || hp_output_spares(self->path, costs, error)) &&
-           (spell_link(arguments, self) || hp_fail_memory(error));
+           (spell_link(arguments, self) || hp_fail_memory(error)) &&
+           hp_simulator_spares(self->path, self->link.items + strlen("sim:"), error);
 }
 
 static void show_progress(void *context, const hp_session_status *status,

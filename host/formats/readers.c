@@ -3,10 +3,12 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "host/base/output.h"
 #include "host/capture/dump.h"
 
 #if HILPROF_A2A3
 #include "host/formats/a2a3/a2a3.h"
+#include "host/formats/a2a3/folder.h"
 #endif
 
 enum {
@@ -80,4 +82,14 @@ hp_trace *hp_trace_open(const char *path, hp_error *error) {
     hp_input *input = hp_input_open(path, error);
 #endif
     return input ? hp_trace_open_input(input, error) : NULL;
+}
+
+bool hp_trace_spares(const char *output_path, const char *path, hp_error *error) {
+#if HILPROF_A2A3
+    hp_a2a3_files captures = {0};
+    hp_a2a3_find(path, HP_A2A3_CAPTURE_FILE, &captures);
+    if (captures.count == 1)
+        return hp_output_spares(output_path, captures.path, error);
+#endif
+    return hp_output_spares(output_path, path, error);
 }

@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "host/formats/a2a3/folder.h"
+
 typedef struct {
     int64_t start;
     uint64_t ticks;
@@ -134,18 +136,29 @@ static bool take_edge(void *context, const hp_trace_edge *given, hp_error *error
            (hp_vec_push(&self->recording->edges, edge) || hp_fail_memory(error));
 }
 
-/* Older captures list only the cores that ran something. */
-static uint32_t count_clusters(const hp_trace *trace) {
-    uint32_t clusters = 0;
+typedef struct {
+    uint32_t cores;
+    uint32_t clusters;
+} chip_size;
+
+/* Older captures list only the cores that ran something. Vector cores are numbered after the cube
+ * cores and the lowest is used first, so its id is the likeliest number of clusters. */
+static chip_size measure_chip(const hp_trace *trace) {
+    chip_size size = {0};
+    uint32_t first_vector = UINT32_MAX;
     for (size_t lane = 0; lane < trace->lanes.count; lane++) {
-        uint32_t least = 0;
-        if (lane_is(trace, lane, "aic"))
-            least = core_of(trace, lane) + 1;
-        else if (lane_is(trace, lane, "aiv"))
-            least = core_of(trace, lane) / 3 + 1;
-        clusters = least > clusters ? least : clusters;
+        bool is_vector = lane_is(trace, lane, "aiv");
+        if (!is_vector && !lane_is(trace, lane, "aic"))
+            continue;
+        uint32_t core = core_of(trace, lane);
+        uint32_t least = (is_vector ? core / HP_A2A3_CLUSTER_CORES : core) + 1;
+        size.cores++;
+        size.clusters = least > size.clusters ? least : size.clusters;
+        first_vector = is_vector && core < first_vector ? core : first_vector;
     }
-    return clusters;
+    if (first_vector != UINT32_MAX && first_vector > size.clusters)
+        size.clusters = first_vector;
+    return size;
 }
 
 static void find_configuration(const hp_trace *trace, hp_workload_program *program) {
@@ -155,7 +168,7 @@ static void find_configuration(const hp_trace *trace, hp_workload_program *progr
         schedulers += lane_is(trace, lane, "scheduler");
         orchestrated |= lane_is(trace, lane, "orchestrator");
     }
-    uint32_t clusters = count_clusters(trace);
+    uint32_t clusters = measure_chip(trace).clusters;
     /* Only our own captures have a lane for an orchestrator that left no envelope. */
     program->host_build_graph = trace->origin == HP_ORIGIN_SIMULATOR && schedulers && !orchestrated;
     uint32_t threads = clusters && schedulers ? schedulers + !program->host_build_graph : 0;
@@ -273,12 +286,36 @@ static bool warn(const reader *self, hp_error *error) {
     return true;
 }
 
+/* An a2a3 capture's own lists of successors miss edges, and from generation D on it has none. */
+static bool lacks_deps(const hp_trace *trace) {
+    if (strcmp(trace->format, "a2a3") != 0)
+        return false;
+    hp_a2a3_files deps;
+    hp_a2a3_find_beside(hp_trace_path(trace), HP_A2A3_DEPS_FILE, &deps);
+    return deps.count == 0;
+}
+
+static bool warn_of_guesses(const reader *self, hp_error *error) {
+    const char *path = hp_trace_path(self->trace);
+    chip_size size = measure_chip(self->trace);
+    if (size.cores < size.clusters * HP_A2A3_CLUSTER_CORES &&
+        !hp_workload_warn(self->program, error,
+                          "%s names only %u cores, so its chip is taken to have had %u clusters",
+                          path, size.cores, self->program->block_dim))
+        return false;
+    return !lacks_deps(self->trace) ||
+           hp_workload_warn(self->program, error,
+                            "%s: with no deps.json beside it the edges come from \"fanout\", which "
+                            "may miss some, so the replay may be too fast",
+                            path);
+}
+
 static bool read_items(reader *self, hp_error *error) {
     hp_trace *trace = self->recording->trace;
     /* Tasks have a scan of their own, as their order is that of the submits. */
     if (!hp_trace_scan(trace, &(hp_visitor){.context = self, .task = take_task}, error))
         return false;
-    if (trace->counts.edges == 0 && trace->counts.tasks == 0)
+    if (trace->counts.edges == 0 && (trace->counts.tasks == 0 || lacks_deps(trace)))
         return hp_fail(error,
                        "%s has no task graph to replay; record at --level 2 or above, or put its "
                        "deps.json beside it (--costs takes just its kernel times)",
@@ -293,7 +330,8 @@ static bool read_items(reader *self, hp_error *error) {
 
 bool hp_recording_read(hp_recording *recording, hp_workload_program *program, hp_error *error) {
     reader self = {.recording = recording, .program = program, .trace = recording->trace};
-    bool ok = read_items(&self, error) && hand_out_runs(&self, error) && warn(&self, error);
+    bool ok = read_items(&self, error) && hand_out_runs(&self, error) && warn(&self, error) &&
+              warn_of_guesses(&self, error);
     hand_out_edges(recording);
     hp_vec_free(&self.runs);
     hp_map_free(&self.tasks_by_id);

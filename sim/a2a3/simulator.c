@@ -1,5 +1,6 @@
 #include "sim/a2a3/simulator.h"
 
+#include "host/formats/readers.h"
 #include "sim/a2a3/chip.h"
 
 struct hp_simulator {
@@ -101,6 +102,16 @@ void hp_simulator_free(hp_simulator *simulator) {
     hp_workload_free(&simulator->program);
     hp_a2a3_settings_free(&simulator->settings);
     free(simulator);
+}
+
+bool hp_simulator_spares(const char *output_path, const char *text, hp_error *error) {
+    hp_a2a3_settings settings = {0};
+    bool ok = hp_a2a3_settings_parse(&settings, text, error) &&
+              hp_trace_spares(output_path, hp_a2a3_text(&settings, settings.workload), error) &&
+              (!settings.costs ||
+               hp_trace_spares(output_path, hp_a2a3_text(&settings, settings.costs), error));
+    hp_a2a3_settings_free(&settings);
+    return ok;
 }
 
 hp_virtual *hp_simulator_device(hp_simulator *simulator) {

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "host/base/json_in.h"
+#include "host/formats/a2a3/a2a3.h"
 #include "host/formats/readers.h"
 #include "sim/a2a3/builtin/builtin.h"
 
@@ -48,13 +49,16 @@ static bool is_json_workload(const uint8_t *head, size_t size) {
 static bool load_file(hp_workload_program *program, const char *path, hp_error *error) {
     const uint8_t *head = NULL;
     size_t size = 0;
-    hp_input *input = hp_input_open(path, error);
+    hp_input *input = hp_a2a3_open_input(path, error);
     bool readable = input && hp_input_peek(input, HEAD_BYTES, &head, &size, error);
     if (readable && is_json_workload(head, size))
         return hp_workload_from_json(program, input, error);
-    hp_input_close(input);
-    hp_trace *trace = readable ? hp_trace_open(path, error) : NULL;
-    if (readable && !trace)
+    if (!readable) {
+        hp_input_close(input);
+        return false;
+    }
+    hp_trace *trace = hp_trace_open_input(input, error);
+    if (!trace)
         hp_error_prefix(error, "no JSON object with \"ops\", and no capture to replay");
     return trace && hp_workload_from_trace(program, trace, error);
 }
@@ -74,6 +78,11 @@ static bool load_any(hp_workload_program *program, const hp_a2a3_settings *setti
     const char *ending = strrchr(name, '.');
     if (ending && strcmp(ending, ".so") == 0)
         return hp_workload_from_library(program, name, settings, error);
+    if (ending && strcmp(ending, ".c") == 0)
+        return hp_fail(error,
+                       "%s: a workload in C is built first: cc -shared -fPIC -I hilprof/include "
+                       "FILE.c -o FILE.so, then hilprof sim FILE.so",
+                       name);
     return load_file(program, name, error);
 }
 

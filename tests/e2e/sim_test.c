@@ -113,10 +113,46 @@ static void a_replay_answers_what_if_as_the_workload_itself_would(void) {
     }
 
     HILPROF(0, "export", "run.hpc", "--to", "a2a3", "-o", "out");
-    CHECK_INT(makespan_ns(HILPROF(0, "sim", "out/chip_swimlane_records.json", "--json")),
-              recorded_ns);
+    CHECK_INT(makespan_ns(HILPROF(0, "sim", "out", "--json")), recorded_ns);
     HILPROF(0, "sim", "paged-attention", "--level", "2", "-o", "tasks.hpc");
     CHECK_INT(makespan_ns(HILPROF(0, "sim", "tasks.hpc", "--json")), recorded_ns);
+}
+
+static void a_replay_says_what_it_has_to_guess(void) {
+#define RUN_ON(task, core, more)                                                                   \
+    "{'task_id':" #task ",'func_id':0,'core_id':" #core ",'core_type':'aiv','ring_id':0,"          \
+    "'start_time_us':2,'end_time_us':3,'dispatch_time_us':1,'finish_time_us':4" more "}"
+    test_workload("{'l2_perf_level':2,'tasks':[" RUN_ON(0, 9, "") "," RUN_ON(1, 10, "") "]}");
+    CHECK_CONTAINS(HILPROF(2, "sim", "w.json").err, "put its deps.json beside it");
+
+    test_workload(
+        "{'version':2,'tasks':[" RUN_ON(0, 9, ",'fanout':[1]") "," RUN_ON(1, 10, "") "]}");
+    test_result result = HILPROF(0, "sim", "w.json", "--json");
+    CHECK_INT(test_json_int(test_json(result.out), "block_dim"), 9);
+    CHECK_CONTAINS(result.err, "names only 2 cores, so its chip is taken to have had 9 clusters");
+    CHECK_CONTAINS(result.err, "\"fanout\", which may miss some");
+
+    HILPROF(0, "sim", "empty", "--size", "3");
+    HILPROF(0, "export", "run.hpc", "--to", "a2a3", "-o", "out");
+    CHECK_TEXT(HILPROF(0, "sim", "out").err, "");
+}
+
+static void no_spelling_of_a_run_overwrites_its_input(void) {
+    const char *capture = "out/chip_swimlane_records.json";
+    HILPROF(0, "sim", "vector");
+    HILPROF(0, "sim", "vector", "-o", "same.hpc");
+    HILPROF(0, "export", "run.hpc", "--to", "a2a3", "-o", "out");
+    const char *refusals[] = {
+        HILPROF(2, "record", "sim:run.hpc,block-dim=2").err,
+        HILPROF(2, "record", "sim:vector,costs=run.hpc").err,
+        HILPROF(2, "record", "serial:absent", "--fallback", "sim:run.hpc").err,
+        HILPROF(2, "record", "serial:absent", "--fallback", "file:run.hpc").err,
+        HILPROF(2, "sim", "out", "-o", capture).err,
+        HILPROF(2, "compare", "run.hpc", "out", "-o", capture).err,
+    };
+    for (size_t i = 0; i < HP_COUNT(refusals); i++)
+        CHECK_CONTAINS(refusals[i], "would overwrite the input");
+    CHECK(test_same_bytes("run.hpc", "same.hpc"));
 }
 
 static void a_speedup_divides_one_kernels_time(void) {
@@ -210,9 +246,11 @@ static void alignment_places_a_drifting_clock_within_its_bound(void) {
 static void wrong_usage_says_what_is_expected(void) {
     HILPROF(0, "sim", "vector", "--level", "1", "-o", "a,b.hpc");
     test_write("notes.txt", "nothing to simulate\n");
+    test_write("mine.c", "#include <hilprof/sim.h>\n");
     const char *const cases[][3] = {
         {"vectors", "--steps", "none of the built-in workloads"},
         {"notes.txt", "--steps", "no JSON object with \"ops\", and no capture to replay"},
+        {"mine.c", "--steps", "mine.c: a workload in C is built first"},
         {"a,b.hpc", "--steps", "a,b.hpc has no task graph to replay"},
         {"a,b.hpc", "-oa,b.hpc", "overwrite"},
         {"vector", "--block-dim=25", "--block-dim is \"25\", expected a whole number from 0 to 24"},
@@ -237,6 +275,7 @@ TEST_MAIN(TEST(the_built_in_workloads_compute_the_right_results),
           TEST(the_six_step_totals_add_up_to_the_envelopes),
           TEST(costs_come_from_a_trace_by_name_and_shape),
           TEST(a_replay_answers_what_if_as_the_workload_itself_would),
+          TEST(a_replay_says_what_it_has_to_guess), TEST(no_spelling_of_a_run_overwrites_its_input),
           TEST(a_speedup_divides_one_kernels_time), TEST(a_boards_capture_replays_too),
           TEST(a_shared_object_computes_and_can_be_timed_on_the_host),
           TEST(mistakes_in_a_shared_object_show),
