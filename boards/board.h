@@ -8,9 +8,15 @@
 #ifndef BOARD_HAS_TIMER
 #define BOARD_HAS_TIMER 0
 #endif
+#ifndef BOARD_HAS_PROBE_CHANNEL
+#define BOARD_HAS_PROBE_CHANNEL 0
+#endif
 
 /* Sets up the link to the host. Call it first. */
 hp_transport board_transport(void);
+
+/* With BOARD_HAS_PROBE_CHANNEL: the way for clock probes that do not queue behind events. */
+hp_transport board_probe_transport(void);
 
 /* Starts and returns the calling core's counter. */
 hp_counter board_counter(void);

@@ -115,13 +115,17 @@ static void infer(uint32_t image) {
 }
 
 int main(void) {
-    hp_device_init(&device, &(hp_config){
-                                .name = BOARD_NAME,
-                                .names = names,
-                                .name_count = sizeof names / sizeof *names,
-                                .transport = board_transport(),
-                                .idle = board_idle,
-                            });
+    hp_config config = {
+        .name = BOARD_NAME,
+        .names = names,
+        .name_count = sizeof names / sizeof *names,
+        .transport = board_transport(),
+        .idle = board_idle,
+    };
+#if BOARD_HAS_PROBE_CHANNEL
+    config.probe_transport = board_probe_transport();
+#endif
+    hp_device_init(&device, &config);
     network_init();
     queue_init(&device, lanes);
     set_up_core(0);

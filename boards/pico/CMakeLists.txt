@@ -43,6 +43,5 @@ target_include_directories(demo PRIVATE ${root} ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(demo PRIVATE hilprof_firmware pico_stdlib pico_multicore pico_unique_id
                                    hardware_watchdog tinyusb_device)
 target_compile_definitions(demo PRIVATE BOARD_NAME="pico" BOARD_CORES=${BOARD_CORES}
-                                        BOARD_SLOTS=2048)
-set_property(SOURCE ${demo} PROPERTY COMPILE_DEFINITIONS hp_device_init=board_device_init)
+                                        BOARD_SLOTS=2048 BOARD_HAS_PROBE_CHANNEL=1)
 set_property(SOURCE board.c descriptors.c PROPERTY COMPILE_OPTIONS -Wall -Wextra)

@@ -60,13 +60,8 @@ hp_transport board_transport(void) {
     return (hp_transport){read_requests, write_events, NULL};
 }
 
-/* The build has the demo call this in place of hp_device_init(). */
-void board_device_init(hp_device *device, const hp_config *config);
-
-void board_device_init(hp_device *device, const hp_config *config) {
-    hp_config with_probes = *config;
-    with_probes.probe_transport = (hp_transport){.write = write_replies};
-    hp_device_init(device, &with_probes);
+hp_transport board_probe_transport(void) {
+    return (hp_transport){.write = write_replies};
 }
 
 hp_counter board_counter(void) {

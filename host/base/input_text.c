@@ -26,6 +26,7 @@ typedef struct {
 typedef struct {
     encoding from;
     iconv_t converter;
+    bool has_converter; /* a minimal system has none, and needs none for UTF-8 */
 } decoder;
 
 /* Returns the errno that stopped it, or 0. */
@@ -57,7 +58,7 @@ static size_t count_ascii(const uint8_t *bytes, size_t size) {
     return at;
 }
 
-/* Writes one character that is not ASCII, and returns how many bytes it took. */
+/* Writes one character that is not ASCII, and returns how many bytes it took, or 0 if it cannot. */
 static size_t put_character(const decoder *state, const uint8_t *bytes, size_t size,
                             hp_input_room *room) {
     char character[MAX_CHARACTER_BYTES + 1] = "";
@@ -67,6 +68,8 @@ static size_t put_character(const decoder *state, const uint8_t *bytes, size_t s
     size_t taken = (size_t)(end - character);
     if (taken > 1)
         put(room, bytes, taken);
+    else if (!state->has_converter)
+        return 0;
     else if (convert(state, bytes, &(size_t){1}, room) != 0)
         put(room, "\uFFFD", strlen("\uFFFD"));
     return taken;
@@ -84,8 +87,16 @@ static size_t decode_narrow(const decoder *state, const uint8_t *bytes, size_t s
         if (at == size || space - run < MAX_CHARACTER_BYTES ||
             (size - at < MAX_CHARACTER_BYTES && !is_last))
             return at;
-        at += put_character(state, bytes + at, size - at, room);
+        size_t taken = put_character(state, bytes + at, size - at, room);
+        if (taken == 0)
+            return at;
+        at += taken;
     }
+}
+
+static bool fail_converting(const char *path, const char *name, hp_error *error) {
+    return hp_fail(error, "%s: the C library cannot convert from %s; install its iconv modules",
+                   path, name);
 }
 
 static bool fill(void *context, hp_input *below, hp_input_room *room, hp_error *error) {
@@ -100,11 +111,14 @@ static bool fill(void *context, hp_input *below, hp_input_room *room, hp_error *
     if (!hp_input_peek(below, MAX_CHARACTER_BYTES, &bytes, &size, error))
         return false;
     int stop = 0;
+    bool has_bytes = size > 0;
     if (state->from.wide)
         stop = convert(state, bytes, &size, room);
     else
         size = decode_narrow(state, bytes, size, room);
     hp_input_skip(below, size);
+    if (has_bytes && size == 0 && !state->has_converter)
+        return fail_converting(hp_input_path(below), state->from.name, error);
     if (stop == 0 || room->used > 0)
         return true;
     return hp_fail(error, "%s: byte %ju: the %s text %s", hp_input_path(below),
@@ -115,12 +129,14 @@ static bool fill(void *context, hp_input *below, hp_input_room *room, hp_error *
 
 static void restart(void *context) {
     const decoder *state = context;
-    (void)iconv(state->converter, NULL, NULL, NULL, NULL);
+    if (state->has_converter)
+        (void)iconv(state->converter, NULL, NULL, NULL, NULL);
 }
 
 static void close_decoder(void *context) {
     decoder *state = context;
-    (void)iconv_close(state->converter);
+    if (state->has_converter)
+        (void)iconv_close(state->converter);
     free(state);
 }
 
@@ -170,10 +186,10 @@ bool hp_input_decode_text(hp_input **input, hp_error *error) {
     decoder *state = malloc(sizeof *state);
     if (!state)
         return hp_fail_memory(error);
-    *state = (decoder){from, iconv_open("UTF-8", from.name)};
-    if ((intptr_t)state->converter != -1)
+    iconv_t converter = iconv_open("UTF-8", from.name);
+    *state = (decoder){from, converter, (intptr_t)converter != -1};
+    if (state->has_converter || !from.wide)
         return hp_input_push(input, &layer, state, error);
     free(state);
-    return hp_fail(error, "%s: the C library cannot convert from %s; install its iconv modules",
-                   hp_input_path(*input), from.name);
+    return fail_converting(hp_input_path(*input), from.name, error);
 }

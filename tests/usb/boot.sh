@@ -35,10 +35,6 @@ add "$parts/busybox" /bin/busybox
 add "$parts/udevadm" /bin/udevadm
 ln -s udevadm "$root/bin/systemd-udevd"
 install -D "$parts/50-udev-default.rules" "$root/lib/udev/rules.d/50-udev-default.rules"
-# hilprof reads text files through iconv.
-for file in /usr/lib/x86_64-linux-gnu/gconv/{gconv-modules,CP1252.so}; do
-    add "$file"
-done
 cp "$parts"/*.ko "$root/modules"
 printf '%s\n' root:x:0:0::/:/bin/sh user:x:1000:46::/:/bin/sh >"$root/etc/passwd"
 printf '%s\n' root:x:0: plugdev:x:46: >"$root/etc/group"
