@@ -105,6 +105,13 @@ static void rows_without_a_partner_are_counted_and_repeated_tokens_pair_in_order
 #define STEP(name, index, task, start, end)                                                        \
     "{'phase':'" name "','submit_idx':" #index ",'task_id':" #task "," US(start, end) "}"
 
+static void runs_outside_their_dispatch_and_finish_are_counted(void) {
+    test_listing read = read_json("{" CHIP ",'aicore_tasks':[[0,1,1,10,20],[0,2,2,30,40],"
+                                  "[0,3,3,50,60]],'aicpu_tasks':[[0,1,11,21],[0,2,29,39],"
+                                  "[0,3,50,60]]}");
+    CHECK_CONTAINS(read.warnings, "their head or tail is negative (2 of them)");
+}
+
 static void steps_fold_into_envelopes_that_remember_fanin_or_else_params(void) {
     static const char *const steps[] = {
         STEP("orch_alloc", 0, -1, 1, 2),     STEP("orch_params", 0, 5, 2, 4),
@@ -233,6 +240,7 @@ TEST_MAIN(TEST(zero_is_a_dispatch_time_only_beside_a_finish),
           TEST(each_vector_core_gets_its_own_kernel_and_allocations_are_found),
           TEST(a_deps_file_of_another_run_or_a_broken_one_does_not_pass_in_silence),
           TEST(rows_without_a_partner_are_counted_and_repeated_tokens_pair_in_order),
+          TEST(runs_outside_their_dispatch_and_finish_are_counted),
           TEST(steps_fold_into_envelopes_that_remember_fanin_or_else_params),
           TEST(a_special_builds_step_totals_are_read),
           TEST(unknown_phases_and_their_fields_are_kept),

@@ -176,6 +176,18 @@ static uint32_t take_row(run_index *index, uint64_t key) {
     return row;
 }
 
+/* The chip has one clock, so these are damaged or joined wrongly. A trace that hilprof exported may
+ * have had several. */
+static size_t count_disordered(const hp_a2a3_draft *draft) {
+    size_t count = 0;
+    for (size_t row = 0; !draft->notes && row < draft->run_count; row++) {
+        const hp_span *run = hp_a2a3_run(draft, row);
+        count += !run->cut && ((run->dispatch != HP_NO_TIME && run->dispatch > run->start) ||
+                               (run->finish != HP_NO_TIME && run->finish < run->end));
+    }
+    return count;
+}
+
 bool hp_a2a3_join_runs(hp_a2a3_draft *draft, hp_error *error) {
     run_index index = {0};
     bool ok = draft->handoffs.count == 0 || index_runs(draft, &index) || hp_fail_memory(error);
@@ -202,6 +214,10 @@ bool hp_a2a3_join_runs(hp_a2a3_draft *draft, hp_error *error) {
                               "rows of aicpu_tasks have no kernel run and are left out", error) &&
            hp_a2a3_warn_count(draft, handoffs_lost,
                               "kernel runs have no row in aicpu_tasks, so no dispatch or finish",
+                              error) &&
+           hp_a2a3_warn_count(draft, count_disordered(draft),
+                              "kernel runs start before their dispatch or end after their finish, "
+                              "so their head or tail is negative",
                               error) &&
            hp_a2a3_warn_count(draft, draft->blank_records,
                               "records whose times are all 0 are left out", error) &&
