@@ -14,7 +14,7 @@ static void announce(hp_clock *clock, uint64_t tick_hz, bool slept, uint64_t sle
     HP_POKE(clock->sweep_ticks, hp_sweep_ticks(tick_hz));
     HP_RELEASE(clock->change_count, count + 1);
     for (hp_lane *lane = HP_ACQUIRE(clock->device->lanes); lane; lane = HP_ACQUIRE(lane->next))
-        if (lane->flight && lane->clock == clock)
+        if (lane->flight && lane->clock == clock && !clock->device->recovered)
             lane->flight->note_clock_change(lane);
 }
 
@@ -25,6 +25,8 @@ void hp_clock_set_rate(hp_clock *clock, uint64_t tick_hz) {
 }
 
 void hp_clock_slept(hp_clock *clock, uint64_t slept_ns) {
+    /* A slow counter may still read as it did for the last marker before the sleep. */
+    (void)hp_counter_ticks(&clock->counter);
     hp_port_state state = hp_port_mask();
     uint32_t count = clock->change_count;
     announce(clock,

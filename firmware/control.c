@@ -4,6 +4,10 @@
 #include "frame.h"
 #include "internal.h"
 
+enum {
+    PROBES_PER_REPEAT = 8 /* a host sends this many when it comes back and before it leaves */
+};
+
 /* Every request is a few 32-bit numbers. Reading them by tag saves the 2.5 KiB of flash that
  * nanopb's table-driven decoder takes. */
 typedef struct {
@@ -61,7 +65,8 @@ static void attach(hp_device *device, const request *message) {
         begin_session(device, session, message->fields[hp_fw_Attach_nonce_tag]);
     if (is_new && message->present >> hp_fw_Attach_level_tag & 1)
         set_level(device, message->fields[hp_fw_Attach_level_tag]);
-    if (is_new || message->fields[hp_fw_Attach_describe_tag])
+    /* Starting again on a slow link, whenever the host grew impatient, would never finish. */
+    if (is_new || (message->fields[hp_fw_Attach_describe_tag] && !hp_is_describing(device)))
         hp_describe_again(device);
     HP_POKE(device->attached, 1);
 }
@@ -79,6 +84,8 @@ static void probe(hp_device *device, const request *message) {
     /* A host that still probes may have missed the end of the run. */
     if (device->told_totals > device->told_lanes)
         device->told_totals = 0;
+    if (message->fields[hp_fw_Probe_probe_tag] % PROBES_PER_REPEAT == 0)
+        hp_describe_last_changes(device);
     hp_clock *clock = HP_ACQUIRE(device->clocks);
     while (clock && clock->number != message->fields[hp_fw_Probe_clock_tag])
         clock = HP_ACQUIRE(clock->next);

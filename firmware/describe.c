@@ -94,6 +94,12 @@ static size_t describe_change(hp_device *device, hp_clock *clock) {
     return 0;
 }
 
+void hp_describe_last_changes(hp_device *device) {
+    for (hp_clock *clock = HP_ACQUIRE(device->clocks); clock; clock = HP_ACQUIRE(clock->next))
+        if (clock->told_changes > 0 && clock->told_changes == HP_ACQUIRE(clock->change_count))
+            clock->told_changes--;
+}
+
 static size_t describe_lane(hp_device *device, const hp_lane *lane) {
     const hp_fw_Lane message = {
         .boot_id = device->boot_id,
@@ -134,6 +140,9 @@ size_t hp_describe_next(hp_device *device) {
         return describe_lane(device, lane_at(device, device->told_lanes++));
     if (device->told_names < HP_ACQUIRE(device->name_count))
         return describe_name(device->frame, device->boot_id, device->names, device->told_names++);
+    /* This boot's changes say nothing of the last boot's events. */
+    if (device->recovered)
+        return 0;
     size_t size = 0;
     for (hp_clock *clock = HP_ACQUIRE(device->clocks); clock && !size;
          clock = HP_ACQUIRE(clock->next))

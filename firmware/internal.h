@@ -121,6 +121,14 @@ static inline void hp_describe_again(hp_device *device) {
     device->told_clocks = device->told_lanes = device->told_names = device->told_totals = 0;
 }
 
+static inline bool hp_is_describing(const hp_device *device) {
+    return device->told_lanes < HP_ACQUIRE(device->lane_count) ||
+           device->told_names < HP_ACQUIRE(device->name_count);
+}
+
+/* Has each clock's latest change told again. Nothing else would show the host that it was lost. */
+void hp_describe_last_changes(hp_device *device);
+
 /* ---- pump.c */
 
 /* Pumps once for a marker that needs room. False if there is no host to wait for. */

@@ -2,6 +2,7 @@
  *
  * A lane is served when it has a frame's worth of events. A sweep, every 10 ms, also makes due
  * whatever waits, so that sparse events are not held back. Sweeps are the pump's sense of time. */
+#include "frame.h"
 #include "internal.h"
 
 enum {
@@ -19,23 +20,46 @@ static void make_all_due(hp_device *device) {
     }
 }
 
+/* A pump that is seldom called counts the sweeps that it missed, so that a second stays a second.
+ * One that has frames to send does not, or descriptions would crowd its events out. */
+static uint32_t sweeps_due(const hp_device *device, hp_clock *clock, uint64_t now) {
+    if (now < clock->next_sweep)
+        return clock->stalled;
+    uint32_t sweep_ticks = HP_PEEK(clock->sweep_ticks);
+    uint32_t most = device->events.size == 0 && !clock->stalled ? DESCRIBE_SWEEPS : 1;
+    uint32_t due = 0;
+    for (uint64_t at = clock->next_sweep; at <= now && due < most; at += sweep_ticks)
+        due++;
+    clock->next_sweep = now + sweep_ticks;
+    return due;
+}
+
+/* Counted from the last description's end, so that a long one cannot starve the events. */
+static void repeat_description(hp_device *device) {
+    if (hp_is_describing(device))
+        device->heard_sweep = device->sweeps;
+    if (device->sweeps - device->heard_sweep >= DESCRIBE_SWEEPS) {
+        device->heard_sweep = device->sweeps;
+        hp_describe_again(device);
+    }
+}
+
 /* Ticks every clock that this core can read. True if a sweep is due by the first of them. */
 static bool keep_time(hp_device *device) {
     bool first = true;
-    bool due = false;
+    uint32_t due = 1;
     for (hp_clock *clock = HP_ACQUIRE(device->clocks); clock; clock = HP_ACQUIRE(clock->next)) {
         if (!hp_clock_is_readable(clock))
             continue;
         uint64_t now = hp_clock_tick(clock);
-        if (first && (now >= clock->next_sweep || clock->stalled)) {
-            clock->next_sweep = now + HP_PEEK(clock->sweep_ticks);
-            due = true;
-        }
+        if (first)
+            due = sweeps_due(device, clock, now);
         first = false;
     }
-    due |= first;
     device->sweeps += due;
-    return due;
+    if (due > 0 && device->session == 0)
+        repeat_description(device);
+    return due > 0;
 }
 
 static bool wants_a_turn(const hp_device *device, const hp_lane *lane) {
@@ -64,7 +88,11 @@ static size_t take_batch(hp_device *device) {
 static size_t take_frame(hp_device *device) {
     if (!hp_attached(device))
         return 0;
-    size_t size = device->probes.transport.write ? 0 : hp_control_take_reply(device, device->frame);
+    /* Never two in a row: on a slow link, each would last until the next probe. */
+    bool has_replied = device->events.size > 0 && device->frame[1] == hp_fw_Kind_KIND_PROBE_REPLY;
+    size_t size = device->probes.transport.write || has_replied
+                      ? 0
+                      : hp_control_take_reply(device, device->frame);
     if (size == 0)
         size = hp_describe_next(device);
     if (size == 0)
@@ -113,16 +141,8 @@ static bool exchange(hp_device *device) {
 bool hp_pump(hp_device *device) {
     if (!hp_port_claim(&device->pumping))
         return false;
-    if (keep_time(device)) {
+    if (keep_time(device))
         make_all_due(device);
-        /* Counted from the last description's end, so that a long one cannot starve the events. */
-        if (device->session == 0 && device->told_names < HP_ACQUIRE(device->name_count))
-            device->heard_sweep = device->sweeps;
-        if (device->session == 0 && device->sweeps - device->heard_sweep >= DESCRIBE_SWEEPS) {
-            device->heard_sweep = device->sweeps;
-            hp_describe_again(device);
-        }
-    }
     bool moved = exchange(device);
     HP_RELEASE(device->pumping, 0);
     return moved;
@@ -137,7 +157,8 @@ bool hp_pump_for_lane(hp_lane *lane) {
     hp_device *device = lane->clock->device;
     bool moved = false;
     if (hp_port_claim(&device->pumping)) {
-        (void)keep_time(device);
+        if (keep_time(device))
+            make_all_due(device);
         lane->due_slots = hp_lane_backlog(lane);
         moved = exchange(device);
         HP_RELEASE(device->pumping, 0);
@@ -162,12 +183,13 @@ static void drain(hp_device *device) {
         if (!exchange(device) && is_sending(&device->events))
             idle(device);
         /* Lanes that keep producing could otherwise hold the caller here for ever. */
-        owed = is_sending(&device->events) || device->told_names < HP_ACQUIRE(device->name_count) ||
-               device->told_lanes < HP_ACQUIRE(device->lane_count) ||
+        owed = is_sending(&device->events) || hp_is_describing(device) ||
                (device->ended && device->told_totals <= device->told_lanes);
         for (hp_lane *lane = HP_ACQUIRE(device->lanes); lane; lane = HP_ACQUIRE(lane->next))
             owed |= lane->due_slots > 0;
     }
+    if (!owed)
+        begin_sending(&device->events, 0);
 }
 
 void hp_flush(hp_device *device) {
@@ -189,6 +211,7 @@ void hp_end(hp_device *device) {
     for (hp_lane *lane = HP_ACQUIRE(device->lanes); lane; lane = HP_ACQUIRE(lane->next))
         HP_RELEASE(lane->level, HP_LEVEL_OFF);
     device->ended = true;
+    hp_describe_last_changes(device);
     drain(device);
 
     uint32_t began = device->heard_sweep = device->sweeps;

@@ -400,16 +400,33 @@ static bool emit_loss(hp_assembler *self, lane_state *lane, uint64_t lost, hp_er
     return hp_trace_emit_point(self->trace, &point, error);
 }
 
+/* Moves the lane's time to that of the batch's first event. Only there can it go back. */
+static bool begin_batch(hp_assembler *self, lane_state *lane, hp_events events, hp_error *error) {
+    hp_event first;
+    if (!hp_events_next(&events, &first))
+        return true;
+    int64_t before = lane->last_ticks;
+    lane->last_ticks =
+        lane->timebase ? hp_timebase_at(lane->timebase, first.ticks).ns : first.ticks;
+    if (before == HP_NO_TIME || before <= lane->last_ticks)
+        return true;
+    hp_trace *trace = self->trace;
+    return cut_down_to(self, lane, 0, error) &&
+           hp_trace_warn(trace, error,
+                         "%s: time goes backwards on lane \"%s\", so its times are in doubt; check "
+                         "the counter's period and direction, and call hp_tick() twice per period",
+                         hp_trace_path(trace),
+                         hp_trace_text(trace, trace->lanes.items[lane->lane].name));
+}
+
 bool hp_assembler_take(hp_assembler *assembler, const hp_batch *batch, hp_error *error) {
     if (batch->lane >= assembler->lanes.count ||
         assembler->lanes.items[batch->lane].lane == HP_NONE)
         return true;
     lane_state *lane = &assembler->lanes.items[batch->lane];
     hp_events events = batch->events;
-    if (events.at != events.end)
-        lane->last_ticks =
-            lane->timebase ? hp_timebase_at(lane->timebase, events.ticks).ns : events.ticks;
-    if ((batch->broken && !cut_down_to(assembler, lane, 0, error)) ||
+    if (!begin_batch(assembler, lane, events, error) ||
+        (batch->broken && !cut_down_to(assembler, lane, 0, error)) ||
         !emit_loss(assembler, lane, batch->lost_before, error))
         return false;
     for (hp_event event = {0}; hp_events_next(&events, &event); lane->last_ticks = event.ticks)

@@ -91,12 +91,15 @@ static void make_probes_steady(hp_clock_place *place) {
 }
 
 bool hp_capture_add_clock(hp_trace *trace, uint32_t device, const hp_stream_clock *declared,
-                          hp_clock_place *place, hp_error *error) {
+                          int64_t first_ticks, hp_clock_place *place, hp_error *error) {
     hp_trace_clock clock = {device, declared->tick_hz, .bound_ns = HP_NO_TIME};
     if (declared->changes.count > 0) {
         if (!hp_timebase_make(&place->timebase, declared->tick_hz, declared->changes.items,
                               declared->changes.count))
             return hp_fail_memory(error);
+        /* Changes from before every event affect none. */
+        if (declared->changes.items[0].ticks <= first_ticks)
+            place->timebase.lost_changes -= declared->changes.items[0].earlier_changes;
         clock.tick_hz = HP_NS_PER_S;
         make_probes_steady(place);
     }

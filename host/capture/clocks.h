@@ -5,8 +5,9 @@
 
 #include "host/capture/catalog.h"
 
-/* Sets place->index, and its timebase if the counter announced changes. Frees the probes. */
+/* Sets place->index, and its timebase if the counter announced changes. Frees the probes.
+ * `first_ticks` is the time of the clock's earliest event. */
 bool hp_capture_add_clock(hp_trace *trace, uint32_t device, const hp_stream_clock *declared,
-                          hp_clock_place *place, hp_error *error);
+                          int64_t first_ticks, hp_clock_place *place, hp_error *error);
 
 #endif

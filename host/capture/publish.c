@@ -72,6 +72,16 @@ static bool give_up_on_lane(publisher *self, const hp_catalog_source *source,
                          device_name(self, source), number, lane->events);
 }
 
+static int64_t first_ticks_on(const hp_boot *boot, uint32_t clock) {
+    int64_t first = INT64_MAX;
+    for (size_t i = 0; i < boot->lanes.count; i++) {
+        const hp_stream_lane *lane = &boot->lanes.items[i];
+        if (lane->clock == clock && lane->events > 0 && lane->first_ticks < first)
+            first = lane->first_ticks;
+    }
+    return first;
+}
+
 static bool place_lane(publisher *self, const hp_catalog_source *source, const hp_boot *boot,
                        hp_boot_places *places, size_t number, hp_map *taken) {
     const hp_stream_lane *lane = &boot->lanes.items[number];
@@ -96,7 +106,7 @@ static bool place_lane(publisher *self, const hp_catalog_source *source, const h
         clock->first_lane = found;
         clock->first = INT64_MAX;
         if (!hp_capture_add_clock(self->trace, source->device, &boot->clocks.items[lane->clock],
-                                  clock, self->error))
+                                  first_ticks_on(boot, lane->clock), clock, self->error))
             return false;
     }
     bool steady = clock->timebase.stretches.count > 0;
@@ -175,7 +185,12 @@ static bool add_health(publisher *self, const hp_catalog *catalog,
                                    : "the device was reset in the middle of a run"))
             return false;
     }
-    return true;
+    return stream->repeated_frames == 0 ||
+           hp_trace_warn(
+               trace, self->error,
+               "%s: %" PRIu64 " batches of events came a second time and were skipped; "
+               "on a one-way link with no boot_id, they may instead be from an unseen reset",
+               device_name(self, source), stream->repeated_frames);
 }
 
 static bool add_source(publisher *self, const hp_catalog *catalog, hp_catalog_source *source,

@@ -117,19 +117,25 @@ static outcome take_lane(hp_stream *stream, const hp_frame *frame) {
     if (!hp_frame_decode(frame, hp_wire_Lane_fields, &message) || message.lane >= MAX_LANES ||
         message.clock >= MAX_CLOCKS)
         return MALFORMED;
-    hp_stream_lane *lane = lane_of(boot_of(stream, message.boot_id), message.lane);
+    hp_boot *boot = boot_of(stream, message.boot_id);
+    hp_stream_lane *lane = lane_of(boot, message.lane);
     hp_text name = intern(stream, message.name);
     hp_text kind = intern(stream, message.kind);
     if (!lane || name == HP_NONE || kind == HP_NONE)
         return NO_MEMORY;
+    bool is_asked = boot->hello.session != 0;
+    lane->may_replay |=
+        is_asked && lane->events > 0 && message.first_sequence >= lane->next_sequence;
     if (lane->described)
         return TAKEN;
+    /* A stream that nobody asked for counts from wherever the host joined it. */
+    if (is_asked || !lane->counting)
+        lane->first_sequence = message.first_sequence;
     lane->described = lane->counting = true;
     lane->clock = message.clock;
     lane->name = name;
     lane->kind = kind;
     lane->owner = message.has_owner ? message.owner : HP_NONE;
-    lane->first_sequence = message.first_sequence;
     return TAKEN;
 }
 
@@ -194,6 +200,35 @@ static void count_events(hp_stream *stream, hp_stream_lane *lane, const extent *
     stream->events += found->count;
 }
 
+/* Within a boot, sequences and times rise together. With no boot id, nothing else shows a reset
+ * whose first hello was lost. */
+static bool is_of_a_later_boot(const hp_stream_lane *lane, const hp_wire_Batch *message,
+                               const extent *found) {
+    if (message->boot_id != 0 || lane->events == 0 || found->count == 0)
+        return false;
+    if (message->sequence < lane->next_sequence)
+        return found->last_ticks > lane->last_ticks;
+    return message->sequence > lane->next_sequence &&
+           (int64_t)message->base_ticks < lane->last_ticks;
+}
+
+/* An overwriting lane sends each new host its whole ring under new sequence numbers, even what was
+ * still on its way to the host before. Passes over the events that are not new. */
+static void skip_replayed(hp_stream_lane *lane, hp_batch *batch, extent *found) {
+    if (batch->events.ticks < lane->last_ticks) {
+        hp_event event;
+        for (hp_events rest = batch->events;
+             hp_events_next(&rest, &event) && event.ticks <= lane->last_ticks;) {
+            batch->events = rest;
+            lane->next_sequence++;
+            lane->earlier_events++;
+        }
+        batch->broken = true;
+        (void)measure(batch->events, found);
+    }
+    lane->may_replay = found->count == 0;
+}
+
 static outcome take_batch(hp_stream *stream, const hp_frame *frame, hp_batch *batch) {
     hp_events events = {0};
     hp_wire_Batch message = {.events = {{.decode = point_at_events}, &events}};
@@ -206,6 +241,10 @@ static outcome take_batch(hp_stream *stream, const hp_frame *frame, hp_batch *ba
         return MALFORMED;
     hp_boot *boot = boot_of(stream, message.boot_id);
     hp_stream_lane *lane = lane_of(boot, message.lane);
+    if (lane && is_of_a_later_boot(lane, &message, &found)) {
+        boot = add_boot(stream, message.boot_id);
+        lane = lane_of(boot, message.lane);
+    }
     if (!lane)
         return NO_MEMORY;
     if (message.sequence < lane->next_sequence) {
@@ -218,6 +257,8 @@ static outcome take_batch(hp_stream *stream, const hp_frame *frame, hp_batch *ba
     batch->broken = message.sequence != lane->next_sequence || message.pauses != lane->pauses;
     batch->lost_before = pass_to(stream, lane, message.sequence);
     lane->pauses = message.pauses;
+    if (lane->may_replay)
+        skip_replayed(lane, batch, &found);
     count_events(stream, lane, &found);
     boot->batches_since_hello = true;
     return TAKEN;

@@ -36,6 +36,7 @@ typedef struct {
 
     bool counting;
     bool totalled;
+    bool may_replay; /* a new session has begun since its last event */
     uint32_t pauses;
     uint64_t next_sequence;
     uint64_t first_sequence;

@@ -136,7 +136,7 @@ void hp_tick(hp_clock *clock);
 /* Announce a change to the counter, so that durations across it stay right. Call them on a core
  * that can read it, straight after the change and before any marker. `slept_ns` is how long it
  * stood still; with 0, for unknown, the spans that were open are cut. Three may wait for the pump.
- */
+ * hp_clock_slept() waits for the counter's next tick. */
 void hp_clock_set_rate(hp_clock *clock, uint64_t tick_hz);
 void hp_clock_slept(hp_clock *clock, uint64_t slept_ns);
 

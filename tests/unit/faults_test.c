@@ -277,6 +277,58 @@ static void a_stuck_link_never_stalls_a_dropping_lane(void) {
     CHECK_INT(rig->result.status.events + rig->result.status.lost_events, 10000);
 }
 
+static void a_new_rate_announced_while_unplugged_is_told_again(void) {
+    for (int ends = 0; ends < 2; ends++) {
+        test_rig *rig = attached((rig_options){0});
+        run_kernels(rig, 50);
+        rig_run(rig, 0.02);
+        rig->unplugged = true;
+        rig_disturb_counter(rig, 25e6, 0);
+        hp_clock_set_rate(&rig->clock, 25000000);
+        rig_run(rig, 0.02);
+        rig->unplugged = false;
+        rig_run(rig, 0.02);
+        run_kernels(rig, 10);
+        (ends ? rig_end : rig_detach)(rig);
+        check_placed(test_load(RIG_CAPTURE), 500000, true);
+    }
+}
+
+static void sleeps_long_before_the_attach_are_no_cause_for_a_warning(void) {
+    test_rig *rig = rig_boot((rig_options){0});
+    for (int i = 0; i < 10; i++, rig_pass(rig, 100))
+        hp_clock_slept(&rig->clock, 1000);
+    rig_attach(rig, 3);
+    hp_instant(1);
+    rig_end(rig);
+    CHECK_TEXT(test_load(RIG_CAPTURE)->warnings, "");
+}
+
+/* Far slower than the core: it moves once in a hundred readings. */
+static uint64_t read_slowly(void *readings) {
+    return ++*(uint64_t *)readings / 100;
+}
+
+static void a_sleep_within_a_tick_of_a_kernels_end_is_not_part_of_it(void) {
+    test_rig *rig = attached((rig_options){.one_way = true});
+    uint64_t readings = 0;
+    hp_clock clock;
+    hp_lane lane;
+    hp_slot slots[HP_MIN_SLOTS];
+    CHECK(hp_clock_init(
+        &clock, &rig->device,
+        &(hp_counter){.read = read_slowly, .context = &readings, .tick_hz = 1000000}));
+    CHECK(hp_lane_init(&lane, &(hp_lane_config){"d", &clock, slots, HP_MIN_SLOTS, .kind = "dsp"}));
+    readings = 1000;
+    hp_lane_kernel_start(&lane, 1);
+    readings = 1500;
+    hp_lane_kernel_end(&lane, 1);
+    hp_clock_slept(&clock, HP_NS_PER_S);
+    rig_end(rig);
+    const test_loaded *run = test_load(RIG_CAPTURE);
+    CHECK_INT(hp_span_place(run->trace, test_span(run, "d", "conv", 0)).duration_ns, 5000);
+}
+
 TEST_MAIN(TEST(an_unplug_is_shown_and_every_event_in_it_counted),
           TEST(a_link_that_stays_down_fails_and_leaves_at_least),
           TEST(a_restarted_agent_resumes_and_says_what_it_missed),
@@ -287,4 +339,7 @@ TEST_MAIN(TEST(an_unplug_is_shown_and_every_event_in_it_counted),
           TEST(announcements_that_were_lost_cut_spans_instead_of_misreading_them),
           TEST(an_unannounced_sleep_or_rate_is_detected_and_reported),
           TEST(only_the_damaged_frames_are_lost_and_every_lane_balances),
-          TEST(a_stuck_link_never_stalls_a_dropping_lane))
+          TEST(a_stuck_link_never_stalls_a_dropping_lane),
+          TEST(a_new_rate_announced_while_unplugged_is_told_again),
+          TEST(sleeps_long_before_the_attach_are_no_cause_for_a_warning),
+          TEST(a_sleep_within_a_tick_of_a_kernels_end_is_not_part_of_it))

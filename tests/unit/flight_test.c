@@ -206,6 +206,40 @@ static void memory_that_holds_no_ring_is_not_recovered(void) {
     CHECK_INT(rig->result.status.events, 1);
 }
 
+static void events_that_were_on_their_way_to_a_dead_host_are_not_recorded_twice(void) {
+    test_rig *rig = boot((rig_options){0});
+    rig_attach(rig, 3);
+    rig->unplugged = true;
+    rig_detach(rig);
+    rig->unplugged = false;
+    run_kernels(rig, 0, 20);
+    rig_run(rig, 0.02);
+    /* The new host hears some of the stream before the device hears the new host. */
+    const hp_link two_way = rig->link;
+    rig->link.write = NULL;
+    rig_attach(rig, 3);
+    run_kernels(rig, 20, 30);
+    rig_run(rig, 0.02);
+    rig->link.write = two_way.write;
+    rig_run(rig, 0.7);
+    run_kernels(rig, 30, 40);
+    rig_end(rig);
+    CHECK(check_latest(test_load(RIG_CAPTURE), "conv", 40) >= 20);
+}
+
+static void sleeps_after_a_recovery_do_not_stretch_the_old_events(void) {
+    test_rig *rig = boot((rig_options){0});
+    run_kernels(rig, 1, 20);
+    rig_reset(rig, true);
+    rig_pass(rig, 50);
+    hp_clock_slept(&rig->clock, 1000000);
+    rig_attach(rig, 3);
+    rig_end(rig);
+    const test_loaded *run = test_load(RIG_CAPTURE);
+    CHECK_INT(check_latest(run, "conv", 20), 19);
+    CHECK_TEXT(run->warnings, "");
+}
+
 TEST_MAIN(TEST(a_host_that_attaches_gets_the_latest_events_and_then_the_live_ones),
           TEST(while_a_host_is_attached_unread_events_are_dropped_and_counted),
           TEST(a_dump_at_any_moment_gives_the_latest_events),
@@ -214,4 +248,6 @@ TEST_MAIN(TEST(a_host_that_attaches_gets_the_latest_events_and_then_the_live_one
           TEST(a_dump_that_cannot_be_read_says_why), TEST(a_changed_rate_is_not_hidden_by_a_dump),
           TEST(after_a_warm_reset_the_last_run_is_sent_unaligned),
           TEST(recovery_keeps_what_is_newer_than_the_damage),
-          TEST(memory_that_holds_no_ring_is_not_recovered))
+          TEST(memory_that_holds_no_ring_is_not_recovered),
+          TEST(events_that_were_on_their_way_to_a_dead_host_are_not_recorded_twice),
+          TEST(sleeps_after_a_recovery_do_not_stretch_the_old_events))
