@@ -95,8 +95,13 @@ static void warn(const hp_recorded_link *link, uint32_t level, bool level_was_gi
         hp_say("warning: %s: the link closed before the run was ended with hp_end(), so its last "
                "events may be missing",
                name);
-    if (status->lost_events > 0)
-        hp_say("warning: %s: %" PRIu64 " events were lost; %s", name, status->lost_events,
+    if (status->undescribed_events > 0)
+        hp_say("warning: %s: %" PRIu64 " events came without the device's description, so they "
+                                       "count as lost; record from its boot, or for longer",
+               name, status->undescribed_events);
+    if (status->lost_events > status->undescribed_events)
+        hp_say("warning: %s: %" PRIu64 " events were lost; %s", name,
+               status->lost_events - status->undescribed_events,
                status->outages          ? "the link was down"
                : status->damaged_frames ? "frames were damaged on the link"
                                         : "pump more often, enlarge the rings or lower --level");

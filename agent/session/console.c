@@ -14,6 +14,7 @@
 #include "host/clock/ticks.h"
 
 static const int64_t PATIENCE_NS = 2 * HP_NS_PER_S;
+static const int64_t QUIET_NS = 3 * HP_NS_PER_S;
 static const int64_t LINE_NS = 80 * HP_NS_PER_MS;
 static const int64_t RATE_NS = HP_NS_PER_S / 2;
 
@@ -94,6 +95,8 @@ static void tell_news(hp_console *console, const hp_recorded_link *link,
                       struct hp_link_news *told) {
     const hp_session_status *status = &link->result.status;
     bool waiting = !status->heard && status->elapsed_ns >= PATIENCE_NS && !link->own_time;
+    bool quiet =
+        status->heard && status->quiet_ns >= QUIET_NS && !status->link_down && !status->ended;
     const char *news = NULL;
     if (waiting && !told->waiting)
         news = status->bytes ? "waiting for the device; what has come so far is not hilprof's"
@@ -102,7 +105,10 @@ static void tell_news(hp_console *console, const hp_recorded_link *link,
         news = status->link_down ? "the link is down; waiting for it" : "the link is back";
     else if (status->boots > told->boots && told->boots > 0)
         news = "the device was reset";
-    *told = (struct hp_link_news){waiting, status->link_down, status->boots};
+    else if (quiet && !told->quiet)
+        news = "the device has fallen silent; it is busy, halted or has crashed";
+    /* Told once, since firmware with long kernels falls silent in each. */
+    *told = (struct hp_link_news){waiting, quiet || told->quiet, status->link_down, status->boots};
     if (news && !link->is_application) {
         hp_console_close(console);
         hp_say("%s: %s", link->name, news);

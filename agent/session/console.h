@@ -15,6 +15,7 @@ typedef struct {
     double events_per_s;
     struct hp_link_news {
         bool waiting;
+        bool quiet;
         bool down;
         uint64_t boots;
     } told[HP_MAX_LINKS + 1];

@@ -35,6 +35,7 @@ struct hp_session {
     int64_t now_ns;
     int64_t began_ns;
     int64_t first_frame_ns;
+    int64_t last_bytes_ns;
     int64_t ended_ns;
     int64_t down_ns;
     int64_t next_watch_ns;
@@ -99,6 +100,7 @@ static bool take_bytes(hp_session *self, hp_link_status status, const uint8_t *b
                        hp_error *error) {
     hp_deframer *channel = &self->channels[status == HP_LINK_DATA ? EVENT_CHANNEL : PROBE_CHANNEL];
     self->status->bytes += size;
+    self->last_bytes_ns = self->now_ns;
     if (!self->status->heard)
         hp_silence_add(&self->silence, bytes, size);
     if (status == HP_LINK_PROBE_DATA) {
@@ -157,6 +159,7 @@ static bool reconnect(hp_session *self, hp_error *error) {
     self->now_ns = read_clock_ns(self);
     if (!self->status->link_down) {
         self->status->outages++;
+        self->last_bytes_ns = self->now_ns;
         hp_requests_resume(&self->requests, self->now_ns);
         return store_link_state(self, true, error);
     }
@@ -181,6 +184,7 @@ static void update_status(hp_session *self) {
     hp_session_status *status = self->status;
     const hp_boot *boot = hp_stream_latest(&self->stream);
     status->elapsed_ns = self->now_ns;
+    status->quiet_ns = self->now_ns - self->last_bytes_ns;
     status->events = self->stream.events;
     status->lost_events = self->stream.lost_events;
     status->damaged_frames = health_of(self).damaged_frames + self->stream.malformed_frames;
@@ -297,6 +301,9 @@ bool hp_session_end(hp_session *self, hp_error *error) {
     if (!self->link_ended && !self->status->link_down)
         hp_requests_detach(&self->requests);
     update_status(self);
+    self->status->undescribed_events = hp_stream_undescribed_events(&self->stream);
+    self->status->events -= self->status->undescribed_events;
+    self->status->lost_events += self->status->undescribed_events;
     self->status->lost_at_least |= self->status->heard && !self->status->ended &&
                                    (!self->result->stopped || self->status->link_down);
     hp_error later_failure;

@@ -15,9 +15,11 @@ typedef struct {
     uint32_t level;
     uint32_t max_level;
     int64_t elapsed_ns;
+    int64_t quiet_ns; /* since bytes last came */
     uint64_t bytes;
     uint64_t events;
     uint64_t lost_events;
+    uint64_t undescribed_events; /* at the end; they then move from `events` to `lost_events` */
     uint64_t damaged_frames;
     uint64_t outages;
     uint64_t boots;

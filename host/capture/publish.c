@@ -86,8 +86,7 @@ static bool place_lane(publisher *self, const hp_catalog_source *source, const h
                        hp_boot_places *places, size_t number, hp_map *taken) {
     const hp_stream_lane *lane = &boot->lanes.items[number];
     places->lanes.items[number] = HP_NONE;
-    if (!lane->described || lane->clock >= boot->clocks.count ||
-        boot->clocks.items[lane->clock].tick_hz == 0)
+    if (!hp_boot_can_time(boot, lane))
         return give_up_on_lane(self, source, lane, number);
     uint32_t found = find_lane(self, source->device, lane, number, taken);
     if (found == HP_NONE)

@@ -40,6 +40,14 @@ static void release(hp_capture_writer *writer) {
     free(writer);
 }
 
+/* Two recorders left to the default name would ruin each other's capture. A file system that has
+ * no locks is no reason to refuse. */
+static bool is_being_written(int fd) {
+    struct stat status;
+    return fstat(fd, &status) == 0 && S_ISREG(status.st_mode) && lockf(fd, F_TLOCK, 0) != 0 &&
+           (errno == EAGAIN || errno == EACCES);
+}
+
 hp_capture_writer *hp_capture_create(const char *path, hp_error *error) {
     hp_capture_writer *writer = calloc(1, sizeof *writer);
     if (writer)
@@ -55,10 +63,15 @@ hp_capture_writer *hp_capture_create(const char *path, hp_error *error) {
         writer->fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
     if (writer->fd < 0) {
         (void)hp_fail(error, "%s: cannot write: %s", path, strerror(errno));
-        release(writer);
-        return NULL;
+    } else if (is_being_written(writer->fd)) {
+        (void)hp_fail(error, "%s: another hilprof is recording into it; choose another with -o",
+                      path);
+        close(writer->fd);
+    } else {
+        return writer;
     }
-    return writer;
+    release(writer);
+    return NULL;
 }
 
 static bool fail_writing(hp_capture_writer *writer, hp_error *error) {

@@ -9,8 +9,9 @@
 
 typedef struct hp_capture_writer hp_capture_writer;
 
-/* Checks that `path` can be written. A file that is already there stays as it is until the first
- * device frame is flushed, so a recording that never starts destroys nothing. */
+/* Checks that `path` can be written, and that no other process records into it. A file that is
+ * already there stays as it is until the first device frame is flushed, so a recording that never
+ * starts destroys nothing. */
 hp_capture_writer *hp_capture_create(const char *path, hp_error *error);
 
 /* `source` numbers the link, from 0. */

@@ -331,9 +331,25 @@ bool hp_boot_is_described(const hp_boot *boot) {
         if (boot->clocks.items[i].tick_hz == 0)
             return false;
     for (size_t i = 0; i < boot->lanes.count; i++)
-        if (!boot->lanes.items[i].described || boot->lanes.items[i].clock >= boot->clocks.count)
+        if (!hp_boot_can_time(boot, &boot->lanes.items[i]))
             return false;
     return true;
+}
+
+bool hp_boot_can_time(const hp_boot *boot, const hp_stream_lane *lane) {
+    return lane->described && lane->clock < boot->clocks.count &&
+           boot->clocks.items[lane->clock].tick_hz != 0;
+}
+
+uint64_t hp_stream_undescribed_events(const hp_stream *stream) {
+    uint64_t events = 0;
+    for (size_t i = 0; i < stream->boots.count; i++) {
+        const hp_boot *boot = &stream->boots.items[i];
+        for (size_t lane = 0; lane < boot->lanes.count; lane++)
+            if (!hp_boot_can_time(boot, &boot->lanes.items[lane]))
+                events += boot->lanes.items[lane].events;
+    }
+    return events;
 }
 
 void hp_stream_free(hp_stream *stream) {

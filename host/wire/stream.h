@@ -90,6 +90,12 @@ static inline const hp_boot *hp_stream_latest(const hp_stream *stream) {
 /* Whether the hello has come, and all that it announced. */
 bool hp_boot_is_described(const hp_boot *boot);
 
+/* Whether the lane and its clock are described. Its events have no time otherwise. */
+bool hp_boot_can_time(const hp_boot *boot, const hp_stream_lane *lane);
+
+/* The events, among those that came, that have no time. */
+uint64_t hp_stream_undescribed_events(const hp_stream *stream);
+
 void hp_stream_free(hp_stream *stream);
 
 #endif

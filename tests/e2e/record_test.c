@@ -183,6 +183,32 @@ static void a_description_file_names_a_users_own_board(void) {
     CHECK_CONTAINS(HILPROF(0, "boards", "--json").out, "\"mps2-an385\"");
 }
 
+static void a_capture_in_progress_is_not_taken_over(void) {
+    test_process recorder = record_endlessly();
+    CHECK_CONTAINS(HILPROF(2, "record", "board:native").err, "another hilprof is recording");
+    kill(recorder.pid, SIGINT);
+    CHECK_INT(test_wait(recorder).status, 0);
+    CHECK(test_load("run.hpc")->trace->complete);
+}
+
+static void events_without_their_description_are_lost_in_the_summary_too(void) {
+    HILPROF(0, "record", test_format("exec:'%s' | tee raw.bin", DEMO));
+    RUN(0, "sh", "-c", "tail -c 20000 raw.bin > tail.bin");
+    test_result result = HILPROF(0, "record", "file:tail.bin");
+    CHECK_CONTAINS(result.out, ": 0 events in");
+    CHECK_CONTAINS(result.err,
+                   test_format(" %llu events came without the device's description",
+                               (unsigned long long)test_load("run.hpc")->trace->lost_events));
+}
+
+static void a_device_that_falls_silent_is_mentioned(void) {
+    HILPROF(0, "record", test_format("exec:'%s' | tee raw.bin", DEMO));
+    /* It stays until the recorder has spoken. */
+    const char *link = "exec:head -c 5000 raw.bin; until grep -q fallen err; do sleep 0.1; done";
+    RUN(0, "sh", "-c", "\"$0\" record \"$1\" --duration 30 2> err", (HILPROF_PROGRAM), link);
+    RUN(0, "grep", "-q", "the device has fallen silent", "err");
+}
+
 TEST_MAIN(TEST(the_native_board_ends_by_itself_with_nothing_lost),
           TEST(a_tcp_link_records_the_demo), TEST(a_serial_link_attaches_before_the_board_boots),
           TEST(saved_bytes_give_the_same_kernels_unaligned), TEST(ctrl_c_leaves_a_whole_file),
@@ -191,4 +217,7 @@ TEST_MAIN(TEST(the_native_board_ends_by_itself_with_nothing_lost),
           TEST(a_terminal_gets_a_status_line_and_a_pipe_does_not),
           TEST(an_absent_device_is_exit_3_and_harms_no_earlier_capture),
           TEST(wrong_usage_is_exit_2_with_the_right_form),
-          TEST(a_description_file_names_a_users_own_board))
+          TEST(a_description_file_names_a_users_own_board),
+          TEST(a_capture_in_progress_is_not_taken_over),
+          TEST(events_without_their_description_are_lost_in_the_summary_too),
+          TEST(a_device_that_falls_silent_is_mentioned))
