@@ -25,7 +25,7 @@ foreach(folder unit e2e conformance)
   endforeach()
 endforeach()
 
-set_property(TEST e2e.perfetto e2e.arrows APPEND PROPERTY LABELS heavy)
+set_property(TEST e2e.perfetto e2e.perfetto_export e2e.arrows APPEND PROPERTY LABELS heavy)
 if(HILPROF_A2A3)
   set_property(TEST conformance.a2a3_arrows APPEND PROPERTY LABELS heavy)
 endif()

@@ -56,6 +56,8 @@ const hp_command hp_export_command = {
 #endif
                "  tt-metal\n"
                "          a folder with tt-metal's logs, statistics and timestamps\n"
+               "  perfetto\n"
+               "          a timeline in Perfetto's own compact format, for ui.perfetto.dev\n"
                "  chrome  a timeline in Chrome's JSON, which ui.perfetto.dev opens\n"
                "  csv     one row for each span, with times in nanoseconds",
     .example = "hilprof export run.hpc --to chrome -o run.json",

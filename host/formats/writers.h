@@ -17,6 +17,7 @@ typedef struct {
 const hp_writer *hp_writer_find(const char *name, hp_error *error);
 
 extern const hp_writer hp_chrome_writer;
+extern const hp_writer hp_perfetto_writer;
 extern const hp_writer hp_csv_writer;
 extern const hp_writer hp_tt_metal_writer;
 
