@@ -10,8 +10,8 @@ hp_trace *hp_trace_open(const char *path, hp_error *error);
 /* The same for an input that is at its start. It takes the input over, even on failure. */
 hp_trace *hp_trace_open_input(hp_input *input, hp_error *error);
 
-/* Fails if writing `output_path` would overwrite what hp_trace_open() reads at `path`. */
-bool hp_trace_spares(const char *output_path, const char *path, hp_error *error);
+/* Fails if writing `path` would overwrite what hp_trace_open() reads at `input_path`. */
+bool hp_trace_spares(const char *path, const char *input_path, hp_error *error);
 
 extern const hp_reader hp_capture_reader;
 extern const hp_reader hp_dump_reader;

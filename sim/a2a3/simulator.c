@@ -104,12 +104,12 @@ void hp_simulator_free(hp_simulator *simulator) {
     free(simulator);
 }
 
-bool hp_simulator_spares(const char *output_path, const char *text, hp_error *error) {
+bool hp_simulator_spares(const char *path, const char *text, hp_error *error) {
     hp_a2a3_settings settings = {0};
-    bool ok = hp_a2a3_settings_parse(&settings, text, error) &&
-              hp_trace_spares(output_path, hp_a2a3_text(&settings, settings.workload), error) &&
-              (!settings.costs ||
-               hp_trace_spares(output_path, hp_a2a3_text(&settings, settings.costs), error));
+    bool ok =
+        hp_a2a3_settings_parse(&settings, text, error) &&
+        hp_trace_spares(path, hp_a2a3_text(&settings, settings.workload), error) &&
+        (!settings.costs || hp_trace_spares(path, hp_a2a3_text(&settings, settings.costs), error));
     hp_a2a3_settings_free(&settings);
     return ok;
 }

@@ -18,8 +18,8 @@ typedef struct {
 hp_simulator *hp_simulator_open(const char *text, hp_error *error);
 void hp_simulator_free(hp_simulator *simulator);
 
-/* Fails if writing `output_path` would overwrite the workload or the costs that `text` names. */
-bool hp_simulator_spares(const char *output_path, const char *text, hp_error *error);
+/* Fails if writing `path` would overwrite the workload or the costs that `text` names. */
+bool hp_simulator_spares(const char *path, const char *text, hp_error *error);
 
 hp_virtual *hp_simulator_device(hp_simulator *simulator);
 

@@ -72,7 +72,8 @@ static void every_kind_of_item_arrives_on_its_thread_at_its_time_and_depth(void)
         {"select key, display_value from args join slice using (arg_set_id) "
          "where name in ('conv', 'relu (cut)', 'events lost') order by key",
          "args.bytes|4096\nargs.count|12\nargs.duration_ns|2000\nargs.lost|end\nargs.ratio|0.25\n"
-         "args.shape|8,8;3\nargs.task|9007199254740993\nargs.task (attribute)|own\n"},
+         "args.shape|8,8;3\nargs.span_kind|kernel\nargs.task|9007199254740993\nargs.task "
+         "(attribute)|own\n"},
         {"select name, ts, value from counter c join counter_track k on c.track_id = k.id "
          "order by c.id",
          "depth main|4000|3\ndepth main|4000|4\ndepth idle|4800|-1\n"});
