@@ -144,7 +144,7 @@ static bool run(const hp_arguments *arguments, hp_error *error) {
 const hp_command hp_sim_command = {
     .name = "sim",
     .usage = "WORKLOAD [-o FILE] [--level L] [--block-dim B] [--aicpu-threads N] [--costs TRACE] "
-             "[--seed N]",
+             "[--selection DIR] [--seed N]",
     .summary = "Record the Ascend a2a3 simulator into a capture",
     .details = "A WORKLOAD is one of:\n"
                "  vector, bgemm, paged-attention, empty   built in\n"
@@ -172,6 +172,7 @@ const hp_command hp_sim_command = {
              "submit, dispatch, head, gap, tail or complete; commas between"},
             {"costs", 0, "TRACE", "take kernel costs from a trace, by name and shape"},
             {"time-kernels", 0, NULL, "take kernel costs from timing their functions here"},
+            {"selection", 0, "DIR", "time only its representatives, into DIR/results.csv"},
             {"speedup", 0, "KERNEL=X,...", "make these kernels X times as fast"},
             {"steps", 0, NULL, "record the totals of a submit's six steps"},
             {"link-drift", 0, "PPM", "make the device's clock run fast, or slow if negative"},

@@ -2,6 +2,7 @@
 #ifndef HP_SIM_A2A3_CHIP_H
 #define HP_SIM_A2A3_CHIP_H
 
+#include "sim/a2a3/sample.h"
 #include "sim/a2a3/tensormap.h"
 #include "sim/a2a3/workload.h"
 
@@ -144,7 +145,8 @@ typedef struct {
 struct hp_a2a3 {
     const hp_a2a3_settings *settings;
     hp_workload_program *program;
-    hp_engine engine; /* its timers are the cores, and then the threads */
+    hp_sample *sample; /* or NULL */
+    hp_engine engine;  /* its timers are the cores, and then the threads */
     bool out_of_memory;
 
     uint32_t cluster_count;

@@ -79,6 +79,10 @@ static double spread_of(const hp_a2a3 *chip, const hp_kernel *kernel, const hp_c
     return 1 + kernel->spread * (2 * hp_random_unit(&random) - 1);
 }
 
+static uint64_t bounded_ticks(double us) {
+    return hp_a2a3_ticks(us < HP_A2A3_MAX_COST_US ? us : HP_A2A3_MAX_COST_US);
+}
+
 /* Does the run's work, and returns how long it lasts. */
 static uint64_t execute(hp_a2a3 *chip, const hp_chip_run *run) {
     hp_chip_task *task = run->task;
@@ -87,14 +91,19 @@ static uint64_t execute(hp_a2a3 *chip, const hp_chip_run *run) {
     uint64_t ticks = task->ticks[run->slot];
     if (ticks == HP_NO_COST)
         ticks = task->recorded->run_ticks[run->slot][nth % task->recorded->run_counts[run->slot]];
-    bool timed = kernel->run && chip->settings->time_kernels;
-    double us = kernel->run ? call_kernel(kernel, run, timed) : 0;
-    if (!timed && kernel->spread == 0 && kernel->speedup == 1)
-        return ticks;
-    if (!timed)
-        us = (double)ticks / HP_A2A3_TICKS_PER_US * spread_of(chip, kernel, run);
-    us /= kernel->speedup;
-    return hp_a2a3_ticks(us < HP_A2A3_MAX_COST_US ? us : HP_A2A3_MAX_COST_US);
+    bool sampled = chip->sample &&
+                   hp_sample_next(chip->sample, hp_kernel_name(&chip->program->kernels,
+                                                               (size_t)task->kernels[run->slot]));
+    bool timed = kernel->run && (chip->sample ? sampled : chip->settings->time_kernels);
+    double us = kernel->run ? call_kernel(kernel, run, timed) / kernel->speedup : 0;
+    if (timed && !sampled)
+        return bounded_ticks(us);
+    if (kernel->spread != 0 || kernel->speedup != 1)
+        ticks = bounded_ticks((double)ticks / HP_A2A3_TICKS_PER_US * spread_of(chip, kernel, run) /
+                              kernel->speedup);
+    if (sampled)
+        hp_sample_add(chip->sample, timed ? us : (double)ticks / HP_A2A3_TICKS_PER_US, timed);
+    return ticks;
 }
 
 static uint64_t start(hp_a2a3 *chip, hp_chip_core *core) {

@@ -182,6 +182,11 @@ static bool take_time_kernels(const setting *it) {
     return take_switch(it, &it->settings->time_kernels);
 }
 
+static bool take_selection(const setting *it) {
+    return *it->value ? take_text(it, it->value, &it->settings->selection)
+                      : fail_expected(it, "the folder that `select` wrote");
+}
+
 static bool take_steps(const setting *it) {
     return take_switch(it, &it->settings->steps);
 }
@@ -222,6 +227,7 @@ static const struct {
     {"overheads", take_overheads},
     {"costs", take_costs},
     {"time-kernels", take_time_kernels},
+    {"selection", take_selection},
     {"speedup", take_speedups},
     {"steps", take_steps},
     {"link-drift", take_drift},

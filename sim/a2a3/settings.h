@@ -40,6 +40,7 @@ typedef struct {
     uint64_t overhead_ticks[HP_OVERHEAD_COUNT];
     hp_text costs;
     bool time_kernels;
+    hp_text selection;
     HP_VEC(hp_a2a3_speedup) speedups;
     bool steps;
     hp_virtual_link link; /* its seed is the whole run's */

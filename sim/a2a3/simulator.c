@@ -7,6 +7,7 @@ struct hp_simulator {
     hp_a2a3_settings settings;
     hp_workload_program program;
     HP_VEC(hp_name) names;
+    hp_sample sample;
     hp_a2a3 chip;
     hp_virtual *device;
     hp_error failure;
@@ -29,13 +30,36 @@ static bool warn_of_costs(hp_simulator *self, hp_error *error) {
     return true;
 }
 
+static bool load_sample(hp_simulator *self, hp_error *error) {
+    if (!self->settings.selection)
+        return true;
+    self->chip.sample = &self->sample;
+    return hp_sample_load(&self->sample, hp_a2a3_text(&self->settings, self->settings.selection),
+                          error);
+}
+
+static bool save_sample(hp_simulator *self, hp_error *error) {
+    const hp_sample *sample = self->chip.sample;
+    return !sample ||
+           (hp_sample_save(sample, error) &&
+            (sample->modelled == 0 ||
+             hp_workload_warn(&self->program, error,
+                              "%zu representatives have no function to time, so their results are "
+                              "their modelled costs",
+                              sample->modelled)));
+}
+
 static bool run(void *context) {
     hp_simulator *self = context;
     hp_error *error = &self->failure;
     self->failed = !self->program.run(self->program.state, &self->chip, error) ||
                    !hp_a2a3_finish(&self->chip, error) || !warn_of_costs(self, error);
-    /* A run that only computed the wrong thing still ends in good order. */
-    return !self->failed || (error->kind == HP_ERROR_CHECK && !self->chip.orchestrating);
+    /* A run that only computed the wrong thing, or that is not the selection's, still ends in good
+     * order. */
+    if (self->failed)
+        return error->kind == HP_ERROR_CHECK && !self->chip.orchestrating;
+    self->failed = !save_sample(self, error);
+    return true;
 }
 
 static bool list_names(hp_simulator *self) {
@@ -87,7 +111,7 @@ hp_simulator *hp_simulator_open(const char *text, hp_error *error) {
     if (hp_a2a3_settings_parse(&self->settings, text, error) &&
         hp_workload_load(&self->program, &self->settings, error) &&
         hp_chip_init(&self->chip, &self->program, &self->settings, error) &&
-        build_device(self, error))
+        load_sample(self, error) && build_device(self, error))
         return self;
     hp_simulator_free(self);
     return NULL;
@@ -98,6 +122,7 @@ void hp_simulator_free(hp_simulator *simulator) {
         return;
     hp_virtual_free(simulator->device);
     hp_chip_free(&simulator->chip);
+    hp_sample_free(&simulator->sample);
     hp_vec_free(&simulator->names);
     hp_workload_free(&simulator->program);
     hp_a2a3_settings_free(&simulator->settings);
