@@ -1,4 +1,5 @@
 #include "agent/commands/commands.h"
+#include "host/accel_sim/filter.h"
 #include "host/select/summary.h"
 
 static bool read_options(const hp_arguments *arguments, hp_select_options *options,
@@ -13,7 +14,8 @@ static bool read_options(const hp_arguments *arguments, hp_select_options *optio
     return hp_argument_integer(arguments, "seed", 0, UINT64_MAX, &options->seed, error);
 }
 
-static bool report(const hp_select_result *result, bool as_json, hp_error *error) {
+static bool report(const hp_select_result *result, const hp_filter_result *filtered, bool as_json,
+                   hp_error *error) {
     hp_output *output = hp_output_open("-", error);
     if (!output)
         return false;
@@ -21,23 +23,37 @@ static bool report(const hp_select_result *result, bool as_json, hp_error *error
         hp_selection_write_json(result, output);
     else
         hp_selection_print(result, output);
+    if (!as_json)
+        hp_filter_print(filtered, output);
     return hp_output_close(output, true, error);
+}
+
+static bool read_filter(const hp_arguments *arguments, hp_filter_options *filter, hp_error *error) {
+    *filter = (hp_filter_options){.folder = hp_argument(arguments, "traces"),
+                                  .delete_others = hp_argument(arguments, "sample-delete") != NULL,
+                                  .warn = hp_say};
+    return hp_warm_parse(hp_argument(arguments, "warm"), &filter->warm, error);
 }
 
 static bool run(const hp_arguments *arguments, hp_error *error) {
     hp_select_options options;
+    hp_filter_options filter;
     hp_select_result result = {0};
-    bool ok = read_options(arguments, &options, error) && hp_select(&options, &result, error);
+    hp_filter_result filtered = {0};
+    bool ok = read_options(arguments, &options, error) && read_filter(arguments, &filter, error) &&
+              hp_select_traces(&options, &filter, &result, &filtered, error);
     for (size_t i = 0; i < result.warnings.count; i++)
         hp_say("warning: %s", result.warnings.items[i]);
-    ok = ok && report(&result, hp_argument(arguments, "json") != NULL, error);
+    ok = ok && report(&result, &filtered, hp_argument(arguments, "json") != NULL, error);
     hp_select_result_free(&result);
+    free(filtered.range);
     return ok;
 }
 
 const hp_command hp_select_command = {
     .name = "select",
-    .usage = "FILE... -o DIR [--score COLUMN] [--ignore COLUMNS] [--seed N] [--json]",
+    .usage =
+        "FILE... -o DIR [--score COLUMN] [--ignore COLUMNS] [--traces DIR] [--seed N] [--json]",
     .summary = "Pick a few kernel launches that stand for the whole run",
     .details = "Clusters the launches by their duration and counters (Principal Kernel Selection)\n"
                "and prints one launch per cluster, the speed-up from simulating only those, and\n"
@@ -50,6 +66,9 @@ const hp_command hp_select_command = {
             {"output", 'o', "DIR", "the folder for kernels.csv and clusters.csv"},
             {"score", 0, "COLUMN", "choose the number of clusters by the error on this column"},
             {"ignore", 0, "COLUMNS", "do not cluster on these, separated by commas"},
+            {"traces", 0, "DIR", "filter this folder's kernelslist.g for Accel-Sim"},
+            {"sample-delete", 0, NULL, "also delete the traces that are not selected"},
+            {"warm", 0, "HOW", "list each launch after another: predecessor or self"},
             {"seed", 0, "N", "the same seed gives the same selection (default: 0)"},
             {"json", 0, NULL, "print JSON"},
         },
