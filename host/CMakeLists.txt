@@ -1,5 +1,5 @@
 pkg_check_modules(HOST_LIBRARIES REQUIRED IMPORTED_TARGET
-                  libzstd zlib liblzma libarchive yajl openblas lapacke)
+                  libzstd zlib libdeflate liblzma libarchive yajl openblas lapacke)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 drop_optional_sources(sources)

@@ -1,6 +1,7 @@
 #include "host/formats/perfetto/packets.h"
 
 #include <errno.h>
+#include <libdeflate.h>
 #include <pb_encode.h>
 
 #include "host/base/bytes.h"
@@ -9,6 +10,7 @@
 enum {
     /* Perfetto asks for compressed packets below 512 KiB. */
     CHUNK_BYTES = 256 * 1024,
+    FASTEST_LEVEL = 1,
     /* More than any one call adds, beside an event's or a packet's own bytes. */
     HEADROOM_BYTES = 64,
 };
@@ -47,15 +49,16 @@ static void fill_to(hp_packet_bytes *bytes, const uint8_t *end) {
 
 /* Returns the compressed size, or 0 when memory runs out. */
 static size_t deflate_chunk(hp_packets *self) {
-    z_stream *stream = &self->deflater;
-    self->deflates = self->deflates || deflateInit(stream, Z_BEST_SPEED) == Z_OK;
-    if (!self->deflates || deflateReset(stream) != Z_OK)
+    if (!self->compressor)
+        self->compressor = libdeflate_alloc_compressor(FASTEST_LEVEL);
+    if (!self->compressor)
         return 0;
-    stream->avail_out = (uInt)deflateBound(stream, self->chunk.count);
-    stream->next_out = room_in(self, &self->compressed, stream->avail_out);
-    stream->next_in = self->chunk.items;
-    stream->avail_in = (uInt)self->chunk.count;
-    return deflate(stream, Z_FINISH) == Z_STREAM_END ? stream->total_out : 0;
+    size_t most = libdeflate_zlib_compress_bound(self->compressor, self->chunk.count);
+    uint8_t *room = room_in(self, &self->compressed, most);
+    if (!room)
+        return 0;
+    return libdeflate_zlib_compress(self->compressor, self->chunk.items, self->chunk.count, room,
+                                    most);
 }
 
 static void write_chunk(hp_packets *self) {
@@ -90,8 +93,7 @@ static uint8_t *add_packet(hp_packets *self, size_t size) {
 void hp_packets_close(hp_packets *packets) {
     if (packets->chunk.count > 0)
         write_chunk(packets);
-    if (packets->deflates)
-        (void)deflateEnd(&packets->deflater);
+    libdeflate_free_compressor(packets->compressor);
     hp_vec_free(&packets->chunk);
     hp_vec_free(&packets->compressed);
     hp_vec_free(&packets->event);

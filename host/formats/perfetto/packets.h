@@ -6,22 +6,19 @@
 #ifndef HP_HOST_PERFETTO_PACKETS_H
 #define HP_HOST_PERFETTO_PACKETS_H
 
-#include <zlib.h>
-
 #include "host/base/output.h"
 #include "host/base/vec.h"
 #include "host/formats/perfetto/perfetto.pb.h"
 
 typedef HP_VEC(uint8_t) hp_packet_bytes;
 
-/* Starts zeroed but for its output, and must not move. */
+/* Starts zeroed but for its output. */
 typedef struct {
     hp_output *output;
     hp_packet_bytes chunk;
     hp_packet_bytes compressed;
     hp_packet_bytes event; /* the fields of the next event */
-    z_stream deflater;
-    bool deflates;
+    struct libdeflate_compressor *compressor;
 } hp_packets;
 
 /* Writes what is left, and frees the buffers. */

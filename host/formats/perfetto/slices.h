@@ -21,7 +21,7 @@ typedef struct {
     hp_name_suffix suffix;
 } hp_slice_name;
 
-/* Starts zeroed but for `trace` and the packets' output, and must not move. */
+/* Starts zeroed but for `trace` and the packets' output. */
 typedef struct {
     const hp_trace *trace;
     hp_packets packets;
