@@ -8,8 +8,8 @@
 enum {
     FRAME_SLOTS = 96,
     DESCRIBE_SWEEPS = 100, /* how often a one-way stream repeats its description */
-    SILENCE_SWEEPS = 50,   /* hp_end() stops waiting for a host that is silent this long */
-    LINGER_SWEEPS = 200,
+    SILENCE_SWEEPS = 120,  /* hp_end() stops waiting for a host that is silent this long */
+    LINGER_SWEEPS = 400,
 };
 
 static void make_all_due(hp_device *device) {

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "agent/commands/commands.h"
+#include "agent/level.h"
 #include "agent/session/console.h"
 #include "host/base/grid.h"
 #include "host/base/unicode.h"
@@ -14,18 +15,6 @@
 enum {
     DEFAULT_WAIT_S = 8
 };
-
-static bool parse_level(const char *text, uint32_t *level, hp_error *error) {
-    static const char *const names[] = {"off", "kernels", "tasks", "full"};
-    *level = HP_COUNT(names) - 1;
-    if (!text || strcmp(text, "4") == 0)
-        return true;
-    for (*level = 0; *level < HP_COUNT(names); ++*level)
-        if (strcmp(text, names[*level]) == 0 || (text[0] == (char)('0' + *level) && !text[1]))
-            return true;
-    return hp_fail(error, "--level is \"%s\", expected 0 to 3, or off, kernels, tasks or full",
-                   text);
-}
 
 static bool spares_link(const char *path, const char *link, hp_error *error) {
 #if HILPROF_A2A3
@@ -54,7 +43,7 @@ static bool parse(const hp_arguments *arguments, hp_recording_options *options, 
     double duration_s = 0;
     double wait_s = DEFAULT_WAIT_S;
     uint32_t level = 0;
-    if (!parse_level(hp_argument(arguments, "level"), &level, error) ||
+    if (!hp_argument_level(arguments, &level, error) ||
         !hp_argument_real(arguments, "duration", 1e-3, most_s, &duration_s, error) ||
         !hp_argument_real(arguments, "wait", 0, most_s, &wait_s, error))
         return false;
@@ -71,6 +60,7 @@ static bool parse(const hp_arguments *arguments, hp_recording_options *options, 
                          level},
         .duration_ns = (int64_t)(duration_s * 1e9),
         .wait_ns = (int64_t)(wait_s * 1e9),
+        .silence_ns = hp_argument(arguments, "wait") ? (int64_t)(wait_s * 1e9) : 0,
         .reconnect_ns = is_watched ? 0 : (int64_t)(wait_s * 1e9),
     };
     if (options->program ? !options->program[0] : options->link_count == 0)
@@ -97,7 +87,7 @@ static void warn(const hp_recorded_link *link, uint32_t level, bool level_was_gi
                name);
     if (status->undescribed_events > 0)
         hp_say("warning: %s: %" PRIu64 " events came without the device's description, so they "
-                                       "count as lost; record from its boot, or for longer",
+               "count as lost; record from its boot, or for longer",
                name, status->undescribed_events);
     if (status->lost_events > status->undescribed_events)
         hp_say("warning: %s: %" PRIu64 " events were lost; %s", name,

@@ -104,6 +104,7 @@ static runner *add_runner(recording *self, const char *name, hp_link *link, bool
         .duration_ns = options->duration_ns,
         .wait_ns = options->wait_ns,
         .reconnect_ns = options->reconnect_ns,
+        .silence_ns = options->silence_ns,
         .context = added,
         .now_ns = now_ns,
         .watch = watch,

@@ -24,9 +24,10 @@ typedef struct {
     const char *fallback; /* for a single link; or NULL */
     char *const *program; /* or NULL */
     hp_link_options link_options;
-    int64_t duration_ns; /* these three as in hp_session_options */
+    int64_t duration_ns; /* these four as in hp_session_options */
     int64_t wait_ns;
     int64_t reconnect_ns;
+    int64_t silence_ns;
 
     /* Called about ten times a second for each link, never twice at once, but on any thread.
      * `stop` and `level` apply to every link. */

@@ -8,7 +8,7 @@
 
 static const int64_t WATCH_NS = 100 * HP_NS_PER_MS;
 static const int64_t FLUSH_NS = 250 * HP_NS_PER_MS;
-static const int64_t DESCRIPTION_NS = 1500 * HP_NS_PER_MS;
+static const int64_t DESCRIPTION_NS = 3500 * HP_NS_PER_MS;
 
 enum {
     EVENT_CHANNEL,
@@ -215,6 +215,18 @@ static bool flush(hp_session *self, hp_error *error) {
     return hp_capture_flush(self->capture, error);
 }
 
+/* A device that is attached answers probes, so only a long kernel or a fault keeps it quiet. */
+static bool check_for_life(const hp_session *self, hp_error *error) {
+    const hp_boot *boot = hp_stream_latest(&self->stream);
+    int64_t limit_ns = self->options->silence_ns;
+    if (limit_ns == 0 || self->now_ns - self->last_bytes_ns < limit_ns || !boot || boot->ended ||
+        self->status->link_down || self->link->is_patient || self->result->stopped)
+        return true;
+    (void)hp_fail_link(error, "the device fell silent in the middle of its run, for %.1f s",
+                       (double)limit_ns * 1e-9);
+    return fail_named(self, error);
+}
+
 static bool keep_house(hp_session *self, hp_error *error) {
     if (self->now_ns >= self->next_watch_ns) {
         self->next_watch_ns = self->now_ns + WATCH_NS;
@@ -293,7 +305,7 @@ bool hp_session_step(hp_session *self, hp_error *error) {
     if (self->failed || is_over(self))
         return false;
     bool ok = self->status->link_down ? reconnect(self, error) : receive(self, error);
-    self->failed = !ok || !keep_house(self, error);
+    self->failed = !ok || !keep_house(self, error) || !check_for_life(self, error);
     return !self->failed;
 }
 

@@ -42,6 +42,7 @@ typedef struct {
     int64_t duration_ns;  /* from the first frame; 0 for no limit */
     int64_t wait_ns;      /* for the first frame; 0 for no limit */
     int64_t reconnect_ns; /* for a link to come back; 0 for no limit */
+    int64_t silence_ns;   /* for a device that has stopped answering in mid-run; 0 for no limit */
     uint64_t seed;        /* must differ between the sessions that one device sees */
 
     void *context;

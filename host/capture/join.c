@@ -24,13 +24,21 @@ struct hp_waiting {
     HP_VEC(hp_attribute) attributes; /* the storage is kept for the next user of the entry */
 };
 
+/* Two counters that are not both aligned have no common zero. */
+static bool are_comparable(const hp_trace *trace, uint32_t clock, uint32_t other) {
+    return clock == other ||
+           (trace->clocks.items[clock].alignment && trace->clocks.items[other].alignment);
+}
+
 /* A token that was used twice around a loss could bring together parts of different runs. Parts
  * whose task or order in time rules that pairing out are left off. */
-static void add_handoffs(struct hp_waiting *entry) {
+static void add_handoffs(const hp_trace *trace, struct hp_waiting *entry) {
     hp_span *run = &entry->run;
     const hp_handoff *dispatch = &entry->dispatch;
     const hp_handoff *finish = &entry->finish;
     bool dispatched = entry->parts & DISPATCH;
+    if (!are_comparable(trace, run->clock, (dispatched ? dispatch : finish)->clock))
+        return;
     if (dispatched && (dispatch->task != run->task ||
                        (dispatch->clock == run->clock && dispatch->ticks > run->start)))
         return;
@@ -58,7 +66,8 @@ static bool release(hp_join *join, uint32_t index, hp_error *error) {
     join->free_list = index;
     if (!(entry->parts & RUN))
         return true;
-    add_handoffs(entry);
+    if (entry->parts != RUN)
+        add_handoffs(join->trace, entry);
     entry->run.attributes = entry->attributes.items;
     return hp_trace_emit_span(join->trace, &entry->run, error);
 }

@@ -140,6 +140,22 @@ static void place_clocks(publisher *self, const hp_boot_places *places, int64_t 
     }
 }
 
+static bool warn_of_separate_clocks(publisher *self, const hp_catalog_source *source,
+                                    const hp_boot_places *places) {
+    size_t clocks = 0;
+    bool aligned = true;
+    for (size_t i = 0; i < places->clocks.count; i++) {
+        const hp_clock_place *place = &places->clocks.items[i];
+        clocks += place->added;
+        aligned &= !place->added || self->trace->clocks.items[place->index].alignment;
+    }
+    return clocks < 2 || aligned ||
+           hp_trace_warn(self->trace, self->error,
+                         "%s: its %zu counters are not aligned, so lanes on different ones cannot "
+                         "be compared, and dispatches between them are left out",
+                         device_name(self, source), clocks);
+}
+
 static bool add_boot(publisher *self, hp_catalog_source *source, size_t index, int64_t *end_ns) {
     const hp_boot *boot = &source->stream.boots.items[index];
     hp_boot_places *places = &source->places.items[index];
@@ -161,7 +177,7 @@ static bool add_boot(publisher *self, hp_catalog_source *source, size_t index, i
     place_clocks(self, places, end_ns);
     int level = boot->highest_level > 3 ? 3 : (int)boot->highest_level;
     self->trace->level = level > self->trace->level ? level : self->trace->level;
-    return true;
+    return warn_of_separate_clocks(self, source, places);
 }
 
 static bool add_health(publisher *self, const hp_catalog *catalog,

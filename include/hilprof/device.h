@@ -177,7 +177,7 @@ void hp_wait_for_host(hp_device *device);
 void hp_flush(hp_device *device);
 
 /* Ends the run: switches markers off, flushes, and sends each lane's total, on which `hilprof
- * record` stops. It then answers the host's last probes, for two seconds at most. */
+ * record` stops. It then answers the host's last probes, for four seconds at most. */
 void hp_end(hp_device *device);
 
 /* ---- Private from here on: in the header only so that the caller can allocate the structs. */

@@ -1,4 +1,6 @@
 /* Random workloads on random configurations: what must hold of any run. */
+#include <string.h>
+
 #include <stdio.h>
 
 #include "host/base/random.h"
@@ -182,6 +184,8 @@ static void any_run_keeps_the_order_and_replays_to_the_same_makespan(void) {
         write_workload(&made);
         const char *flag = random_flag(&made);
         const char *other_flag = random_flag(&made);
+        if (strncmp(flag, other_flag, strlen("--overheads")) == 0)
+            other_flag = flag;
         const test_loaded *run = SIMULATE("w.json", flag, other_flag);
         extent extents[TASKS] = {{0}};
         CHECK_INT(run->trace->counts.spans[HP_SPAN_KERNEL], made.runs);

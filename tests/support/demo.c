@@ -49,6 +49,17 @@ static void check_order(const test_loaded *run, uint32_t clock, int64_t ticks, u
               slack_ns(run, clock, later_clock));
 }
 
+/* The scheduler is on the first clock. */
+static void check_handoffs(const test_loaded *run, const hp_span *span) {
+    if (span->clock != 0 && hp_trace_bound_ns(run->trace) == HP_NO_TIME) {
+        CHECK(span->dispatch == HP_NO_TIME && span->finish == HP_NO_TIME);
+        CHECK_CONTAINS(run->warnings, "counters are not aligned");
+        return;
+    }
+    check_order(run, span->dispatch_clock, span->dispatch, span->clock, span->start);
+    check_order(run, span->clock, span->end, span->dispatch_clock, span->finish);
+}
+
 const test_loaded *test_check_demo(const char *path) {
     const test_loaded *run = test_load(path);
     const hp_trace *trace = run->trace;
@@ -66,8 +77,7 @@ const test_loaded *test_check_demo(const char *path) {
             continue;
         CHECK(span->task < DEMO_RUNS && !by_task[span->task]);
         by_task[span->task] = span;
-        check_order(run, span->dispatch_clock, span->dispatch, span->clock, span->start);
-        check_order(run, span->clock, span->end, span->dispatch_clock, span->finish);
+        check_handoffs(run, span);
         CHECK(span->shape != 0 && test_attribute(run, span, "operations") > 0);
     }
     for (size_t i = 0; i < run->edges.count; i++) {

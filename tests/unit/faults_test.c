@@ -90,6 +90,33 @@ static void a_link_that_stays_down_fails_and_leaves_at_least(void) {
     CHECK(run->trace->lost_at_least && !run->trace->complete && run->spans.count >= 48);
 }
 
+static void a_device_that_hangs_fails_a_session_with_a_limit(void) {
+    test_rig *rig = attached((rig_options){0});
+    rig->session_options.silence_ns = HP_NS_PER_S;
+    run_kernels(rig, 400);
+    CHECK(!rig->session_over);
+    rig->jammed = true;
+    rig_run(rig, 1.1);
+    CHECK(rig->session_over && !hp_session_end(rig->session, &rig->error));
+    CHECK_CONTAINS(rig->error.message, "rig: the device fell silent in the middle of its run");
+    CHECK(hp_capture_close(rig->capture, &(hp_stored_Close){0}, &rig->error));
+    CHECK(!test_load(RIG_CAPTURE)->trace->complete);
+}
+
+static void drop_the_first_clock(test_rig *rig, const uint8_t *bytes, size_t size) {
+    if (bytes[1] != hp_wire_Kind_KIND_CLOCK || rig->device.hellos > 1)
+        rig_deliver(rig, bytes, size);
+}
+
+static void a_short_run_whose_clock_frame_was_lost_is_described_before_it_ends(void) {
+    test_rig *rig = attached((rig_options){.damage = drop_the_first_clock});
+    run_kernels(rig, 2);
+    hp_end(&rig->device);
+    rig->jammed = true; /* the firmware has exited */
+    rig_detach(rig);
+    CHECK_INT(test_span_count(test_load(RIG_CAPTURE), "a", "conv"), 2);
+}
+
 static void a_restarted_agent_resumes_and_says_what_it_missed(void) {
     test_rig *rig = attached((rig_options){0});
     run_kernels(rig, 20);
@@ -331,6 +358,8 @@ static void a_sleep_within_a_tick_of_a_kernels_end_is_not_part_of_it(void) {
 
 TEST_MAIN(TEST(an_unplug_is_shown_and_every_event_in_it_counted),
           TEST(a_link_that_stays_down_fails_and_leaves_at_least),
+          TEST(a_device_that_hangs_fails_a_session_with_a_limit),
+          TEST(a_short_run_whose_clock_frame_was_lost_is_described_before_it_ends),
           TEST(a_restarted_agent_resumes_and_says_what_it_missed),
           TEST(a_reset_starts_a_new_clock_segment),
           TEST(a_reset_on_a_one_way_link_is_found_with_no_boot_id),
