@@ -134,6 +134,11 @@ static bool settle_selection(hp_run *run, hp_error *error) {
               hp_traces_save_pairing(&run->traces, launches, run->folder.text, error) &&
               (!filters ||
                hp_traces_filter(&run->traces, options->sample_delete ? &deleted : NULL, error));
+    if (ok && !options->sample && run->traces.by_position)
+        hp_say(
+            "warning: the traces are not numbered from 1 to %zu, so they may be only part of a "
+            "run, and the totals are of these alone; for traces of a selection, give its options",
+            launches->names.count);
     if (deleted > 0)
         hp_say("deleted %zu traces that were not selected", deleted);
     return ok;

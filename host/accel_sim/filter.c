@@ -87,11 +87,6 @@ bool hp_traces_filter(hp_traces *traces, size_t *deleted, hp_error *error) {
 static bool select_and_filter(const hp_select_options *options, const hp_filter_options *filter,
                               hp_traces *traces, hp_select_result *selected,
                               hp_filter_result *filtered, hp_error *error) {
-    hp_path pairing = hp_path_in(options->folder, HP_PAIRING_NAME);
-    for (size_t i = 0; i < options->file_count; i++)
-        if (!hp_selection_spares(options->folder, options->files[i], error) ||
-            !hp_output_spares(pairing.text, options->files[i], error))
-            return false;
     hp_select_options unsaved = *options;
     unsaved.folder = NULL;
     return hp_traces_open(filter->folder, traces, filter->warn, error) &&
@@ -114,10 +109,17 @@ bool hp_select_traces(const hp_select_options *options, const hp_filter_options 
                       hp_select_result *selected, hp_filter_result *filtered, hp_error *error) {
     if (filter->delete_others && !filter->folder)
         return hp_fail(error, "--sample-delete needs --traces DIR");
+    hp_path pairing = hp_path_in(options->folder, HP_PAIRING_NAME);
+    for (size_t i = 0; i < options->file_count; i++)
+        if (!hp_selection_spares(options->folder, options->files[i], error) ||
+            !hp_output_spares(pairing.text, options->files[i], error))
+            return false;
     hp_traces traces = {0};
-    bool ok = filter->folder
-                  ? select_and_filter(options, filter, &traces, selected, filtered, error)
-                  : hp_select(options, selected, error);
+    bool ok =
+        filter->folder
+            ? select_and_filter(options, filter, &traces, selected, filtered, error)
+            : hp_select(options, selected, error) &&
+                  hp_traces_save_pairing(&traces, &selected->launches, options->folder, error);
     for (size_t i = 0; i < traces.times.count; i++)
         filtered->kept += traces.times.items[i] > 0;
     if (ok && (filter->folder || filter->warm || can_be_traced(&selected->launches)))

@@ -7,7 +7,7 @@
 #include "host/select/selection.h"
 
 /* In a selection's folder, if the traces are not numbered as the launches are. */
-#define HP_PAIRING_NAME "traces.csv"
+#define HP_PAIRING_NAME "kernel_traces.csv"
 
 /* What is simulated before a representative, to fill the caches. */
 typedef enum {
@@ -44,7 +44,7 @@ bool hp_traces_name_launches(const hp_traces *traces, hp_launches *launches, hp_
 bool hp_traces_choose(hp_traces *traces, const hp_cluster *clusters, size_t count, hp_warm warm,
                       hp_error *error);
 
-/* Writes the selection folder's traces.csv, or removes one that is no longer needed. */
+/* Writes the selection folder's pairing, or removes one that is no longer needed. */
 bool hp_traces_save_pairing(const hp_traces *traces, const hp_launches *launches,
                             const char *folder, hp_error *error);
 

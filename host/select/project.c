@@ -28,7 +28,15 @@ static const char *note_on(const totals *self, const hp_result_metric *metric) {
     return self->cold > 0 ? "cold caches" : "warmed caches";
 }
 
-static bool add_up(const hp_results *results, totals *self, hp_error *error) {
+/* Whole, where a fraction would only push the text into exponents. */
+static void add_number(hp_grid *grid, double value, hp_totals_form form) {
+    if (form == HP_TOTALS_TEXT && fabs(value) >= 1000 && fabs(value) < 1e18)
+        hp_grid_integer(grid, llround(value));
+    else
+        hp_grid_real(grid, value);
+}
+
+static bool add_up(const hp_results *results, hp_totals_form form, totals *self, hp_error *error) {
     self->launches = results->launches->names.count;
     self->representatives = results->states.count;
     for (size_t i = 0; i < results->states.count; i++) {
@@ -44,9 +52,9 @@ static bool add_up(const hp_results *results, totals *self, hp_error *error) {
             return hp_fail(error, "the total of \"%s\" is too large to hold", metric->name);
         self->has_intervals = estimate.has_interval;
         hp_grid_text(&self->grid, metric->name);
-        hp_grid_real(&self->grid, estimate.total);
-        hp_grid_real(&self->grid, estimate.low);
-        hp_grid_real(&self->grid, estimate.high);
+        add_number(&self->grid, estimate.total, form);
+        add_number(&self->grid, estimate.low, form);
+        add_number(&self->grid, estimate.high, form);
         hp_grid_optional_text(&self->grid, note_on(self, metric));
     }
     return true;
@@ -90,7 +98,7 @@ bool hp_project_totals(const hp_project_options *options, const char *path, hp_e
     bool ok =
         hp_selection_load(options->folder, &selection, &launches, error) &&
         hp_results_read(&results, options->folder, options->files, options->file_count, error) &&
-        add_up(&results, &self, error);
+        add_up(&results, options->form, &self, error);
     hp_output *output = ok ? hp_output_open(path, error) : NULL;
     if (output) {
         warn_of_caches(&self, options->warn);

@@ -37,7 +37,7 @@ typedef struct {
     HP_VEC(hp_result_metric) metrics;
     HP_VEC(hp_result_state) states; /* by cluster */
     hp_strings names;
-    hp_strings traces; /* from traces.csv, if the folder has one */
+    hp_strings traces; /* from kernel_traces.csv, if the folder has one */
     hp_map launch_by_trace;
 } hp_results;
 

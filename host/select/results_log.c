@@ -64,7 +64,7 @@ static bool identify(log_reader *self, const hp_log_kernel *kernel, uint64_t *id
         uint32_t launch = hp_map_get(&results->launch_by_trace, trace);
         *id = (uint64_t)launch + 1;
         return launch != HP_NONE ||
-               hp_fail(error, "%s is not in the selection's traces.csv", kernel->trace);
+               hp_fail(error, "%s is not in the selection's kernel_traces.csv", kernel->trace);
     }
     if (*id == 0)
         *id = ++self->unnumbered;

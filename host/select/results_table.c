@@ -133,6 +133,10 @@ bool hp_results_read_table(hp_results *results, hp_input *input, const char *pat
                            hp_error *error) {
     table self = {.results = results, .path = path};
     bool ok = each_row(&self, input, survey_row, error);
+    for (size_t i = 0; ok && i < self.is_metric.count; i++)
+        if (!self.is_metric.items[i] && !is_label(self.csv.header.items[i]))
+            results->warn("warning: %s: \"%s\" has no numbers, and is left out", path,
+                          self.csv.header.items[i]);
     bool comma = self.needs_comma || (self.has_comma && self.csv.delimiter == ';');
     self.decimal_mark = comma && !self.needs_point ? ',' : '.';
     ok = ok && each_row(&self, input, read_row, error);

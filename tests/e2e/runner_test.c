@@ -38,7 +38,7 @@ static void a_program_is_profiled_traced_simulated_and_projected_once(void) {
     CHECK_INT(test_count_in(OUT "/net.sim_cache.log", "Load instr"), 3);
     CHECK_INT(test_count_in(OUT "/net.sim.log", "Load instr"), 0);
     CHECK_INT(test_count_in(OUT "/net.sim_verbose.log", "thread block"), 3);
-    expect_totals(HILPROF(0, "project", OUT, OUT "/net.sim.log", "--json"));
+    expect_totals(HILPROF(0, "project", OUT, (OUT "/net.sim.log"), "--json"));
 }
 
 static void without_sampling_the_whole_list_is_one_run(void) {
@@ -53,6 +53,14 @@ static void without_sampling_the_whole_list_is_one_run(void) {
     expect_totals(RUNNER(0, "--post-process"));
     CHECK_INT(simulations(), 1);
     CHECK_INT(test_count_in("calls", "ncu "), 0);
+}
+
+static void some_of_a_runs_traces_are_not_passed_off_as_all(void) {
+    set_up();
+    test_write("gpu/kernelslist.g", "kernel-2.traceg\nkernel-9.traceg\n");
+    test_result result = RUNNER(0, "--traces", "gpu");
+    CHECK_CONTAINS(result.err, "only part of a run");
+    CHECK_NEAR(test_json_real(test_json(result.out), "metrics/0/total"), 100 + 700, 0);
 }
 
 static void a_report_is_converted_and_a_users_traces_are_only_read(void) {
@@ -105,7 +113,7 @@ static void delete_clears_only_a_folder_that_the_runner_made(void) {
     set_up();
     RUNNER(0, "--sample", "--trace-only", PROGRAM);
     CHECK_CONTAINS(RUNNER(2, "--trace-only", PROGRAM).err, "--delete traces again");
-    RUN(0, "ln", "-s", "../../gpu", OUT "/traces/link");
+    RUN(0, "ln", "-s", "../../gpu", (OUT "/traces/link"));
     RUNNER(0, "--trace-only", "--delete", PROGRAM);
     CHECK(test_exists(OUT "/traces/kernel-30.traceg") && !test_exists(OUT "/traces/link"));
     CHECK(test_exists("gpu/kernel-30.traceg"));
@@ -155,6 +163,7 @@ static void the_plots_show_each_cluster_and_keep_names_as_text(void) {
 
 TEST_MAIN(TEST(a_program_is_profiled_traced_simulated_and_projected_once),
           TEST(without_sampling_the_whole_list_is_one_run),
+          TEST(some_of_a_runs_traces_are_not_passed_off_as_all),
           TEST(a_report_is_converted_and_a_users_traces_are_only_read),
           TEST(only_failed_or_outdated_simulations_run_again),
           TEST(jobs_overlap_and_an_interrupted_run_resumes),

@@ -40,6 +40,8 @@ static void traces_that_start_at_another_number_pair_by_position_and_still_proje
     CHECK_CONTAINS(SELECT(0, "--traces", "t").out, "=\"2-4\"");
     test_write("log", RUN(0, STAND_IN("simulator.sh"), "-trace", "t/kernelslist.g").out);
     CHECK_CONTAINS(HILPROF(0, "project", "out", "log", "--csv").out, "gpu_sim_cycle,98000,");
+    SELECT(0, "--seed", "1");
+    CHECK(!test_exists("out/kernel_traces.csv"));
 }
 
 static void expect_refusal(const char *cause) {
