@@ -210,6 +210,13 @@ static void find_limit(hp_explained_part *part) {
             part->limit_ns = rivals_ns[limit];
         }
     }
+    /* Tasks that trickle in each wait a while for the scheduler, so the path is full of its stalls.
+     * Yet no scheduler could end the run before the last of them is submitted. */
+    if (part->limit > HP_LIMIT_SUBMITS &&
+        part->submitting_ns > part->makespan_ns - part->makespan_ns / 10) {
+        part->limit = HP_LIMIT_SUBMITS;
+        part->limit_ns = part->submitting_ns;
+    }
 }
 
 static bool find(finder *self) {

@@ -139,7 +139,7 @@ static bool explain_part(const gatherer *self, size_t first, size_t end, hp_expl
     part->edges = edge_use(self, part->device, whole_device);
     hp_graph graph;
     bool ok = hp_graph_make(&self->items, runs + first, end - first, part, &graph) &&
-              hp_explain_delays(&graph, part) &&
+              hp_explain_delays(&graph, part) && hp_explain_submitting(&graph, part) &&
               (part->runs == 0 ||
                (hp_critical_find(&graph, part) && hp_explain_cores(&graph, whole_device, part))) &&
               hp_explain_kernels(trace, runs + first, end - first, part);

@@ -103,6 +103,8 @@ typedef struct {
     uint64_t tasks;
     hp_limit limit;
     int64_t limit_ns;
+    int64_t
+        submitting_ns; /* the busiest lane's submits during the run, each at the median length */
 
     hp_edge_use edges;
     uint64_t early_edges;  /* left out, because the consumer began before the producer ended */

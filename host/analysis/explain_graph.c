@@ -136,6 +136,7 @@ static void add_submit(builder *self, const hp_submit *submit) {
     if (task->submitted_ns != HP_NO_TIME || !takes_submit(self, submit, run->clock))
         return;
     self->part->knows_submits = true;
+    task->submit = &submit->facts;
     if (submit->clock == self->part->clock)
         task->submitted_ns = hp_trace_duration_ns(graph->trace, submit->clock, submit->handoff);
     else

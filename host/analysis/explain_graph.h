@@ -35,7 +35,8 @@ typedef struct {
     int64_t start_ns;
     int64_t end_ns;
     int64_t submitted_ns;
-    size_t first_producer; /* in the graph's `producers` */
+    const hp_slow_submit *submit; /* NULL unless submitted_ns is known */
+    size_t first_producer;        /* in the graph's `producers` */
     size_t producer_count;
 } hp_graph_task;
 

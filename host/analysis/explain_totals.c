@@ -49,6 +49,31 @@ bool hp_explain_delays(const hp_graph *graph, hp_explained_part *part) {
     return ok;
 }
 
+/* The median leaves out the submits that were held up by a full queue, which are not their fault.
+ */
+bool hp_explain_submitting(const hp_graph *graph, hp_explained_part *part) {
+    time_list durations = {0};
+    hp_map counts = {0};
+    uint32_t most = 0;
+    bool ok = true;
+    for (size_t i = 0; ok && i < graph->tasks.count; i++) {
+        const hp_graph_task *task = &graph->tasks.items[i];
+        if (task->submitted_ns < graph->start_ns || !task->submit)
+            continue;
+        uint32_t count = hp_map_get(&counts, task->submit->lane);
+        count = count == HP_NONE ? 1 : count + 1;
+        most = count > most ? count : most;
+        ok = hp_map_put(&counts, task->submit->lane, count) &&
+             hp_vec_push(&durations, task->submit->duration_ns);
+    }
+    int64_t median_ns = spread_of(&durations).p50_ns;
+    if (__builtin_mul_overflow(median_ns, most, &part->submitting_ns) ||
+        (most > 0 && part->submitting_ns > part->makespan_ns))
+        part->submitting_ns = part->makespan_ns;
+    hp_map_free(&counts);
+    return ok;
+}
+
 /* Going by falling end, a run adds only what lies before every start so far. */
 static hp_core_use use_of(uint32_t lane, const hp_graph_run *runs, size_t count) {
     hp_core_use use = {.lane = lane, .runs = count};

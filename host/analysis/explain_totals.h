@@ -8,6 +8,7 @@
 bool hp_explain_cores(const hp_graph *graph, bool whole_device, hp_explained_part *part);
 
 bool hp_explain_delays(const hp_graph *graph, hp_explained_part *part);
+bool hp_explain_submitting(const hp_graph *graph, hp_explained_part *part);
 
 /* `spans` are the part's, which already has its observed path. */
 bool hp_explain_kernels(const hp_trace *trace, const hp_span *spans, size_t count,

@@ -66,9 +66,15 @@ static void say_provenance(hp_verdict *verdict, const hp_trace *trace) {
 }
 
 static void say_limit(hp_verdict *verdict, const hp_trace *trace, const hp_explained_part *part) {
-    say(verdict, "This run of %s is limited by %s: %s %s of the path that it waited on.",
-        TIME(part->makespan_ns), limits[part->limit].cause, limits[part->limit].taker,
-        SHARE(part, part->limit_ns));
+    if (part->limit == HP_LIMIT_SUBMITS && part->limit_ns == part->submitting_ns)
+        say(verdict,
+            "This run of %s is limited by submitting: one lane does so for %s of it, so "
+            "the stalls on the path that it waited on matter little.",
+            TIME(part->makespan_ns), SHARE(part, part->limit_ns));
+    else
+        say(verdict, "This run of %s is limited by %s: %s %s of the path that it waited on.",
+            TIME(part->makespan_ns), limits[part->limit].cause, limits[part->limit].taker,
+            SHARE(part, part->limit_ns));
     const hp_kernel_use *top = &part->kernels.items[0];
     say(verdict, "The kernel that counts most on that path is %s, with %s (%s).",
         hp_trace_text(trace, top->name), TIME(top->path_ns), SHARE(part, top->path_ns));

@@ -29,6 +29,13 @@ static void independent_tasks_on_two_cores_take_ten_turns(void) {
     CHECK_CONTAINS(verdict_of("kernels"), "is gemm, with 400 us");
 }
 
+static void empty_tasks_are_limited_by_whichever_side_is_made_slow(void) {
+    HILPROF(0, "sim", "empty", "--size", "3000", "--steps");
+    CHECK_CONTAINS(verdict_of("submits"), "The slowest step of submitting is lookup+dep");
+    HILPROF(0, "sim", "empty", "--size", "3000", "--overheads", "dispatch=50");
+    CHECK_CONTAINS(verdict_of("scheduler"), "limited by scheduling");
+}
+
 static void a_lossy_link_is_named_in_the_verdict(void) {
     HILPROF(0, "sim", "paged-attention", "--link-loss", "20%");
     test_result result = HILPROF(0, "explain", "run.hpc");
@@ -38,4 +45,5 @@ static void a_lossy_link_is_named_in_the_verdict(void) {
 
 TEST_MAIN(TEST(tasks_that_update_one_buffer_are_limited_by_their_dependencies),
           TEST(independent_tasks_on_two_cores_take_ten_turns),
+          TEST(empty_tasks_are_limited_by_whichever_side_is_made_slow),
           TEST(a_lossy_link_is_named_in_the_verdict))
