@@ -8,9 +8,9 @@
 #endif
 
 static const hp_writer *const writers[] = {
-    &hp_chrome_writer, &hp_perfetto_writer, &hp_csv_writer,     &hp_tt_metal_writer,
+    &hp_chrome_writer, &hp_csv_writer,     &hp_perfetto_writer, &hp_tt_metal_writer,
 #if HILPROF_A2A3
-    &hp_a2a3_writer,   &hp_a2a3_v0_writer,  &hp_a2a3_v1_writer, &hp_a2a3_v2_writer,
+    &hp_a2a3_writer,   &hp_a2a3_v0_writer, &hp_a2a3_v1_writer,  &hp_a2a3_v2_writer,
 #endif
 };
 
