@@ -1,3 +1,4 @@
+#include "agent/budget.h"
 #include "agent/commands/commands.h"
 #include "host/accel_sim/filter.h"
 #include "host/select/summary.h"
@@ -11,7 +12,8 @@ static bool read_options(const hp_arguments *arguments, hp_select_options *optio
                                    .ignore = hp_argument(arguments, "ignore")};
     if (!options->folder)
         return hp_fail(error, "select needs -o DIR, the folder for kernels.csv and clusters.csv");
-    return hp_argument_integer(arguments, "seed", 0, UINT64_MAX, &options->seed, error);
+    return hp_argument_budget(arguments, &options->budget, error) &&
+           hp_argument_integer(arguments, "seed", 0, UINT64_MAX, &options->seed, error);
 }
 
 static bool report(const hp_select_result *result, const hp_filter_result *filtered, bool as_json,
@@ -52,19 +54,23 @@ static bool run(const hp_arguments *arguments, hp_error *error) {
 
 const hp_command hp_select_command = {
     .name = "select",
-    .usage =
-        "FILE... -o DIR [--score COLUMN] [--ignore COLUMNS] [--traces DIR] [--seed N] [--json]",
+    .usage = "FILE... -o DIR [--speedup X | --error P%] [--traces DIR] [OPTIONS]",
     .summary = "Pick a few kernel launches that stand for the whole run",
-    .details = "Clusters the launches by their duration and counters (Principal Kernel Selection)\n"
-               "and prints one launch per cluster, the speed-up from simulating only those, and\n"
-               "how far each column's projected total is from the true one. Several files are\n"
-               "one run, in the order given. A missing value counts as 0. The score column is by\n"
-               "default lts__t_sectors_op_write.sum if there is one, else duration_ns.",
-    .example = "hilprof select run.hpc -o selection",
+    .details = "Groups the launches by their duration and counters, picks some to simulate, and\n"
+               "prints the speed-up and how far each column's projected total is from the true\n"
+               "one. Give --speedup or --error for a selection that also suits results it has\n"
+               "not seen. With neither, the method is Principal Kernel Selection, scored on\n"
+               "lts__t_sectors_op_write.sum if there is one, else on duration_ns. Several files\n"
+               "are one run, in the order given. A missing value counts as 0.",
+    .example = "hilprof select run.hpc --speedup 10 -o selection",
     .options =
         {
             {"output", 'o', "DIR", "the folder for kernels.csv and clusters.csv"},
-            {"score", 0, "COLUMN", "choose the number of clusters by the error on this column"},
+            {"speedup", 0, "X", "simulate at most 1/X of the run's time"},
+            {"error", 0, "P%", "simulate as little as should meet this error"},
+            {"launch-cost", 0, "COST",
+             "add this to each launch, in ns or instructions (default: 0)"},
+            {"score", 0, "COLUMN", "with no budget, choose k by the error on this column"},
             {"ignore", 0, "COLUMNS", "do not cluster on these, separated by commas"},
             {"traces", 0, "DIR", "filter this folder's kernelslist.g for Accel-Sim"},
             {"sample-delete", 0, NULL, "also delete the traces that are not selected"},

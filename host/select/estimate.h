@@ -7,7 +7,7 @@
 
 typedef struct {
     double total;
-    bool has_interval; /* the launches were drawn at random, or all of them were taken */
+    bool has_interval; /* the clusters have strata, or every launch was taken */
     double low;        /* NaN if there is none */
     double high;
 } hp_estimate;

@@ -25,6 +25,7 @@ typedef struct {
     hp_launches *launches;
     const hp_trace *trace;
     text_lookup names;
+    text_lookup shapes;
     text_lookup columns;
     HP_VEC(arrival) arrivals;
     size_t first_column; /* of those that this trace adds */
@@ -108,6 +109,14 @@ static bool store_times(loader *load, size_t launch, const hp_span *span) {
                  (double)hp_trace_duration_ns(trace, span->clock, span->duration));
 }
 
+static bool store_shape(loader *load, size_t launch, hp_text shape) {
+    if (shape == 0)
+        return true;
+    hp_text text = look_up(load, &load->shapes, shape, add_name);
+    return text != HP_NONE && hp_vec_resize(&load->launches->shapes, launch) &&
+           hp_vec_push(&load->launches->shapes, text);
+}
+
 static bool take_span(void *context, const hp_span *span, hp_error *error) {
     loader *load = context;
     if (span->kind != HP_SPAN_KERNEL)
@@ -122,7 +131,7 @@ static bool take_span(void *context, const hp_span *span, hp_error *error) {
 
     hp_text name = look_up(load, &load->names, span->name, add_name);
     bool ok = name != HP_NONE && hp_vec_push(&load->launches->names, name) &&
-              store_times(load, launch, span);
+              store_shape(load, launch, span->shape) && store_times(load, launch, span);
     for (uint32_t i = 0; ok && i < span->attribute_count; i++)
         ok = store_attribute(load, launch, &span->attributes[i]);
     return ok || hp_fail_memory(error);
@@ -156,6 +165,8 @@ static bool sort_by_start(loader *load, size_t first) {
         return false;
     qsort(load->arrivals.items, count, sizeof(arrival), by_arrival);
     permute(load, launches->names.items, sizeof(hp_text), first, spare);
+    if (launches->shapes.count > 0)
+        permute(load, launches->shapes.items, sizeof(hp_text), first, spare);
     for (size_t i = 0; i < launches->columns.count; i++)
         permute(load, launches->columns.items[i].values.items, sizeof(double), first, spare);
     free(spare);
@@ -197,6 +208,8 @@ static bool finish(loader *load, size_t first, hp_error *error) {
         if (!fill_missing(&launches->columns.items[i], launches->names.count))
             return hp_fail_memory(error);
     }
+    if (launches->shapes.count > 0 && !hp_vec_resize(&launches->shapes, launches->names.count))
+        return hp_fail_memory(error);
     const char *provenance = hp_provenance_label(load->trace);
     if (first == 0 || (provenance && launches->origin != HP_ORIGIN_SIMULATOR)) {
         launches->origin = load->trace->origin;
@@ -224,6 +237,7 @@ static bool append(hp_launches *launches, hp_trace *trace, hp_error *error) {
               finish(&load, first, error) &&
               warn_of_gaps(trace, load.cut, launches->names.count - first, error);
     hp_vec_free(&load.names);
+    hp_vec_free(&load.shapes);
     hp_vec_free(&load.columns);
     hp_vec_free(&load.arrivals);
     return ok;
@@ -275,6 +289,7 @@ void hp_launches_free(hp_launches *launches) {
         hp_vec_free(&launches->columns.items[i].values);
     hp_vec_free(&launches->columns);
     hp_vec_free(&launches->names);
+    hp_vec_free(&launches->shapes);
     hp_strings_free(&launches->strings);
     hp_map_free(&launches->columns_by_name);
 }

@@ -17,7 +17,8 @@ typedef struct {
 
 /* A zeroed table is empty. Free it even after a failure. */
 typedef struct {
-    HP_VEC(hp_text) names; /* one per launch */
+    HP_VEC(hp_text) names;  /* one per launch */
+    HP_VEC(hp_text) shapes; /* likewise, or none if no launch has one */
     HP_VEC(hp_launch_column) columns;
     hp_strings strings;
     hp_map columns_by_name;

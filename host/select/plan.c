@@ -1,5 +1,7 @@
 #include "host/select/plan.h"
 
+#include <float.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -60,12 +62,41 @@ static bool describe_columns(const hp_launches *launches, hp_plan *plan, hp_erro
     for (size_t i = 0; i < launches->columns.count; i++) {
         hp_column column =
             hp_column_describe(launches->columns.items[i].values.items, launches->names.count);
-        if (!hp_vec_push(&plan->columns, column) ||
+        hp_column_kind kind =
+            hp_column_kind_of(launches->columns.items[i].name, &column, launches->names.count);
+        if (!hp_vec_push(&plan->columns, column) || !hp_vec_push(&plan->kinds, kind) ||
             (!plan->ignored.items[i] && !hp_vec_push(&plan->features, column)))
             return hp_fail_memory(error);
     }
     return plan->features.count > 0 ||
            hp_fail(error, "every column is ignored, so nothing tells one launch from another");
+}
+
+static bool can_be_cost(const hp_plan *plan, size_t column) {
+    return plan->kinds.items[column] == HP_KIND_COUNTER && plan->columns.items[column].total > 0;
+}
+
+/* Of several counts of instructions, the largest is the one that takes in the others. Those by
+ * thread come last, since a simulator steps warps. */
+static size_t find_cost(const hp_launches *launches, const hp_plan *plan) {
+    if (can_be_cost(plan, HP_DURATION_COLUMN))
+        return HP_DURATION_COLUMN;
+    size_t cost = HP_NONE;
+    double most = 0;
+    bool by_warp = false;
+    for (size_t i = 0; i < plan->columns.count; i++) {
+        const char *name = launches->columns.items[i].name;
+        if (!can_be_cost(plan, i) || !hp_counts_instructions(name))
+            continue;
+        double total = plan->columns.items[i].total / plan->columns.items[i].scale;
+        bool warps = !strcasestr(name, "thread");
+        if (warps == by_warp ? total > most : warps) {
+            cost = i;
+            most = total;
+            by_warp = warps;
+        }
+    }
+    return cost;
 }
 
 static bool find_score(const hp_launches *launches, const char *name, hp_plan *plan,
@@ -75,7 +106,8 @@ static bool find_score(const hp_launches *launches, const char *name, hp_plan *p
     if (name && column == HP_NONE)
         return fail_unknown(launches, "score on", name, strlen(name), error);
     bool usable = name || (column != HP_NONE && !plan->ignored.items[column]);
-    plan->wanted_score = usable ? column : HP_DURATION_COLUMN;
+    size_t fallback = plan->cost == HP_NONE ? HP_DURATION_COLUMN : plan->cost;
+    plan->wanted_score = usable ? column : fallback;
     return true;
 }
 
@@ -94,13 +126,25 @@ bool hp_plan_make(const hp_launches *launches, const char *score, const char *ig
     if (!hp_vec_resize(&plan->ignored, launches->columns.count))
         return hp_fail_memory(error);
     if (!mark_ignored(launches, ignore ? ignore : "", plan, error) ||
-        !find_score(launches, score, plan, error) || !describe_columns(launches, plan, error))
+        !describe_columns(launches, plan, error))
+        return false;
+    plan->cost = find_cost(launches, plan);
+    if (!find_score(launches, score, plan, error))
         return false;
     plan->score = usable_score(plan);
     return true;
 }
 
+double hp_plan_cost_share(const hp_plan *plan, size_t launch, size_t count, double launch_cost) {
+    if (plan->cost == HP_NONE)
+        return 1 / (double)count;
+    const hp_column *cost = &plan->columns.items[plan->cost];
+    double fixed = fmin(launch_cost * cost->scale, DBL_MAX / UINT32_MAX / 2);
+    return (cost->values[launch] * cost->scale + fixed) / (cost->total + fixed * (double)count);
+}
+
 void hp_plan_free(hp_plan *plan) {
+    hp_vec_free(&plan->kinds);
     hp_vec_free(&plan->columns);
     hp_vec_free(&plan->ignored);
     hp_vec_free(&plan->features);

@@ -1,6 +1,7 @@
 #include "host/select/select.h"
 
 #include <cblas.h>
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -48,6 +49,39 @@ static bool read_launches(const hp_select_options *options, hp_select_result *re
                 untimed, count);
 }
 
+static double speedup_of(const hp_select_result *result) {
+    const hp_selection *selection = &result->selection;
+    if (result->plan.cost != HP_NONE)
+        return hp_selection_speedup(selection, &result->plan.columns.items[result->plan.cost],
+                                    result->budget.launch_cost);
+    if (!hp_has_budget(&result->budget) && result->budget.launch_cost == 0)
+        return NAN;
+    return (double)selection->cluster_of.count / (double)selection->clusters.count;
+}
+
+static bool select_in_budget(hp_select_result *result, hp_error *error) {
+    if (result->plan.cost == HP_NONE &&
+        !warn(result, error,
+              "there are no durations or instruction counts, so every launch costs the same"))
+        return false;
+    if (!hp_budget_select(&result->launches, &result->plan, &result->budget, result->seed,
+                          &result->selection, &result->budgeted, error))
+        return false;
+    result->speedup = speedup_of(result);
+    return !result->budgeted.over_budget ||
+           warn(result, error,
+                "a speed-up of %gx is impossible; the cheapest launch alone gives %.1fx",
+                result->budget.speedup, result->speedup);
+}
+
+static bool check_options(const hp_select_options *options, hp_select_result *result,
+                          hp_error *error) {
+    if (options->budget.speedup > 0 && options->budget.error > 0)
+        return hp_fail(error, "give --speedup or --error, not both");
+    return !options->score || !hp_has_budget(&options->budget) ||
+           warn(result, error, "--score has no effect with a budget, which serves every column");
+}
+
 static bool select_by_pks(hp_select_result *result, hp_error *error) {
     /* Each product is small enough for one core's cache, and waking threads for it costs more
      * than they save. */
@@ -62,6 +96,7 @@ static bool select_by_pks(hp_select_result *result, hp_error *error) {
                           .seed = result->seed};
     if (!hp_pks_select(&input, &result->selection, &result->pks, error))
         return false;
+    result->speedup = speedup_of(result);
     return plan->score == plan->wanted_score || result->pks.bypassed ||
            warn(result, error, "\"%s\" is the same for every launch, so k is chosen on \"%s\"",
                 columns[plan->wanted_score].name, columns[plan->score].name);
@@ -69,9 +104,10 @@ static bool select_by_pks(hp_select_result *result, hp_error *error) {
 
 bool hp_select(const hp_select_options *options, hp_select_result *result, hp_error *error) {
     result->seed = options->seed;
-    return read_launches(options, result, error) &&
+    result->budget = options->budget;
+    return check_options(options, result, error) && read_launches(options, result, error) &&
            hp_plan_make(&result->launches, options->score, options->ignore, &result->plan, error) &&
-           select_by_pks(result, error) &&
+           (hp_has_budget(&options->budget) ? select_in_budget : select_by_pks)(result, error) &&
            (!options->folder ||
             hp_selection_save(options->folder, &result->selection, &result->launches, error));
 }

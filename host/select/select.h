@@ -2,15 +2,8 @@
 #ifndef HP_HOST_SELECT_SELECT_H
 #define HP_HOST_SELECT_SELECT_H
 
+#include "host/select/budget.h"
 #include "host/select/pks.h"
-#include "host/select/plan.h"
-
-/* At most one of the first two is above 0. With neither, the method is PKS. */
-typedef struct {
-    double speedup;     /* simulate at most 1 / this of the run's cost */
-    double error;       /* the error to stay within, as a share: 0.05 for 5% */
-    double launch_cost; /* added to each launch's cost, in the cost column's unit */
-} hp_budget;
 
 typedef struct {
     const char *const *files;
@@ -27,7 +20,10 @@ typedef struct {
     hp_launches launches;
     hp_plan plan;
     hp_selection selection;
-    hp_pks_details pks;
+    double speedup; /* in the plan's cost; NaN if it is unknown or the chosen launches are free */
+    hp_budget budget;
+    hp_pks_details pks;         /* without a budget */
+    hp_budget_details budgeted; /* with one */
     uint64_t seed;
     HP_VEC(const char *) warnings; /* for the caller to show */
     hp_strings warning_texts;

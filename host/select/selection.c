@@ -21,9 +21,12 @@ hp_projection hp_project(const hp_cluster *clusters, size_t cluster_count,
     return projection;
 }
 
-double hp_selection_speedup(const hp_selection *selection, const hp_column *cost) {
-    double selected = 0;
+double hp_selection_speedup(const hp_selection *selection, const hp_column *cost,
+                            double launch_cost) {
+    double fixed = launch_cost * cost->scale;
+    double selected = fixed * (double)selection->clusters.count;
     for (size_t i = 0; i < selection->clusters.count; i++)
         selected += cost->values[selection->clusters.items[i].representative] * cost->scale;
-    return selected > 0 ? cost->total / selected : NAN;
+    double total = cost->total + fixed * (double)selection->cluster_of.count;
+    return selected > 0 ? total / selected : NAN;
 }

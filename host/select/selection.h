@@ -13,7 +13,7 @@ typedef struct {
     uint32_t launch_count;
     double weight; /* a whole-run total is the sum of weight x the representative's value */
 
-    /* What an interval needs. All are 0 unless the representative was drawn at random. */
+    /* What an interval needs. All are 0 if the selection supports none. */
     uint32_t stratum;          /* from 1: the launches that it was drawn from */
     uint32_t stratum_launches; /* how many those are */
     double size;   /* a measure of the launch that its results should be near a multiple of */
@@ -36,7 +36,9 @@ typedef struct {
 
 hp_projection hp_project(const hp_cluster *clusters, size_t cluster_count, const hp_column *column);
 
-/* The cost of every launch over the cost of the representatives; NaN if they cost nothing. */
-double hp_selection_speedup(const hp_selection *selection, const hp_column *cost);
+/* The cost of every launch over the cost of the representatives, with `launch_cost` added to each;
+ * NaN if they cost nothing. */
+double hp_selection_speedup(const hp_selection *selection, const hp_column *cost,
+                            double launch_cost);
 
 #endif

@@ -23,6 +23,9 @@ enum {
 
 #define FOLDER TEST_BUILD_DIR "/select_bench"
 static const char TABLE[] = FOLDER "/launches.csv";
+static const char TENTH[] = FOLDER "/tenth.csv";
+
+#define SELECT(...) ARGV((HILPROF_PROGRAM), "select", "-o", (FOLDER), __VA_ARGS__)
 
 static double normal(hp_random *random) {
     double radius = sqrt(-2 * log(1 - hp_random_unit(random)));
@@ -57,19 +60,19 @@ static size_t draw_kind(hp_random *random) {
     }
 }
 
-static void write_table(void) {
+static void write_table(const char *path, size_t launches) {
     static double typical[KINDS][COLUMNS];
     hp_random random = {1};
     make_kinds(&random, typical);
     hp_error error;
     CHECK_OK(hp_output_folder(FOLDER, &error), &error);
-    hp_csv_out csv = {.output = hp_output_open(TABLE, &error)};
+    hp_csv_out csv = {.output = hp_output_open(path, &error)};
     CHECK_OK(csv.output, &error);
     hp_csv_out_text(&csv, "name");
     for (size_t column = 0; column < COLUMNS; column++)
         hp_csv_out_text(&csv, column == 0 ? "duration_ns" : test_format("counter_%zu", column));
     hp_csv_out_end_row(&csv);
-    for (size_t launch = 0; launch < LAUNCHES; launch++) {
+    for (size_t launch = 0; launch < launches; launch++) {
         size_t kind = draw_kind(&random);
         char name[32];
         snprintf(name, sizeof name, "kernel_%zu", kind);
@@ -88,11 +91,11 @@ typedef struct {
 } cost;
 
 /* The least times and the most memory of several runs. */
-static cost run_ours(void) {
+static cost run_ours(const char *const *argv) {
     cost best = {INFINITY, INFINITY, 0};
     for (int run = 0; run < RUNS; run++) {
         double start_s = bench_now_s();
-        test_result result = HILPROF(0, "select", TABLE, "-o", (FOLDER));
+        test_result result = test_expect(0, argv, __FILE__, __LINE__);
         best.wall_s = fmin(best.wall_s, bench_now_s() - start_s);
         best.cpu_s = fmin(best.cpu_s, result.cpu_s);
         best.peak_mib = fmax(best.peak_mib, (double)result.peak_kib / 1024);
@@ -104,7 +107,7 @@ static cost run_ours(void) {
 static yajl_val compare_speed(long threads) {
     setenv("OPENBLAS_NUM_THREADS", test_format("%ld", threads), 1);
     setenv("OMP_NUM_THREADS", test_format("%ld", threads), 1);
-    cost ours = run_ours();
+    cost ours = run_ours(SELECT(TABLE));
     test_result result = RUN(0, SELECT_PEER, "pks", TABLE);
     yajl_val peer = test_json(result.out);
     double our_s = threads == 1 ? ours.cpu_s : ours.wall_s;
@@ -150,9 +153,24 @@ static void compare_clusters(yajl_val peer) {
     test_launches_free(&table);
 }
 
+static void measure_budget(const char *option, const char *value) {
+    cost whole = run_ours(SELECT(TABLE, option, value));
+    cost tenth = run_ours(SELECT(TENTH, option, value));
+    bench_figure(test_format("%s %s: time, CPU", option, value), whole.cpu_s, "s", BENCH_AT_MOST, 5,
+                 test_format("a tenth of the launches %.2f", tenth.cpu_s));
+    bench_figure(test_format("%s %s: peak memory", option, value), whole.peak_mib, "MiB",
+                 BENCH_NO_TARGET, 0, NULL);
+}
+
 int main(void) {
+    write_table(TABLE, LAUNCHES);
+    write_table(TENTH, LAUNCHES / 10);
+    bench_heading("Budgeted selection on 1,000,000 launches x 32 columns");
+    measure_budget("--speedup", "10");
+    measure_budget("--speedup", "10000");
+    measure_budget("--error", "2%");
+
     bench_heading("Principal Kernel Selection on 1,000,000 launches x 32 columns");
-    write_table();
     yajl_val peer = compare_speed(1);
     long cores = sysconf(_SC_NPROCESSORS_ONLN);
     if (cores > 1)

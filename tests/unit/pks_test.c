@@ -176,7 +176,8 @@ static void a_projection_weighs_the_representatives_even_when_the_total_overflow
     CHECK_NEAR(projection.total, 100, 0);
     CHECK_NEAR(projection.projected, 70, 0);
     CHECK_NEAR(projection.error, -0.3, 1e-12);
-    CHECK_NEAR(hp_selection_speedup(&(hp_selection){.clusters = {clusters, 2, 2}}, &small), 2, 0);
+    CHECK_NEAR(hp_selection_speedup(&(hp_selection){.clusters = {clusters, 2, 2}}, &small, 0), 2,
+               0);
 
     hp_column huge = hp_column_describe((const double[]){4e307, 8e307, 12e307, 16e307}, 4);
     CHECK_NEAR(hp_project(clusters, 2, &huge).error, -0.3, 1e-12);

@@ -1,0 +1,108 @@
+#include "host/select/budget.h"
+
+#include <math.h>
+
+#include "host/select/cover.h"
+#include "host/select/strata.h"
+
+/* Groups with no more spread than this are kinds of launch, and any member can stand for one. */
+#define KIND_SPREAD 0.15
+/* Where the budget or the cover allows, they are split down to this. */
+#define FINE_SPREAD 0.03
+/* Strata are split until one launch of each takes this much of the budget. The rest goes to
+ * further draws, whose differences tell the variance. */
+#define STRATA_SHARE 0.75
+/* Sums of shares are rounded, so a selection that fits exactly could seem not to. */
+#define ROUNDING 1e-12
+
+static void replace(hp_outcome *outcome, hp_outcome *better) {
+    hp_selection_free(&outcome->selection);
+    *outcome = *better;
+    *better = (hp_outcome){0};
+}
+
+static bool within_cost(hp_groups *groups, hp_goal goal, uint64_t seed, hp_outcome *outcome,
+                        hp_error *error) {
+    bool roomy = 2 * hp_groups_cost(groups) <= goal.cost;
+    hp_groups_split(groups, FINE_SPREAD, roomy ? STRATA_SHARE * goal.cost : INFINITY);
+    if (hp_groups_cost(groups) <= goal.cost) {
+        if (!hp_strata_select(groups, goal, seed, outcome, error))
+            return false;
+        if (outcome->cost <= goal.cost)
+            return true;
+        replace(outcome, &(hp_outcome){0});
+    }
+    return hp_cover_select(groups, goal, outcome, error);
+}
+
+static void keep_cheaper(hp_outcome *outcome, hp_outcome *other, hp_goal goal) {
+    if (other->error <= goal.error && other->cost < outcome->cost - ROUNDING)
+        replace(outcome, other);
+    hp_selection_free(&other->selection);
+}
+
+/* The cheapest of a sample of the kinds, a sample of finer groups, and a cover of those. */
+static bool within_error(hp_groups *groups, hp_goal goal, uint64_t seed, hp_outcome *outcome,
+                         hp_error *error) {
+    if (!hp_strata_select(groups, goal, seed, outcome, error))
+        return false;
+    hp_groups_split(groups, FINE_SPREAD, INFINITY);
+    hp_outcome finer = {0};
+    hp_outcome cover = {0};
+    bool ok = hp_strata_select(groups, goal, seed, &finer, error) &&
+              hp_cover_select(groups, goal, &cover, error);
+    keep_cheaper(outcome, &finer, goal);
+    keep_cheaper(outcome, &cover, goal);
+    return ok;
+}
+
+/* Copies the clusters in their representatives' order. */
+static bool put_in_order(const hp_selection *from, hp_selection *to) {
+    size_t count = from->cluster_of.count;
+    uint32_t *ranks = calloc(from->clusters.count, sizeof *ranks);
+    bool ok = ranks && hp_vec_reserve(&to->clusters, from->clusters.count) &&
+              hp_vec_resize(&to->cluster_of, count);
+    for (size_t i = 0; ok && i < count; i++) {
+        uint32_t cluster = from->cluster_of.items[i];
+        if (from->clusters.items[cluster].representative == i) {
+            ranks[cluster] = (uint32_t)to->clusters.count;
+            to->clusters.items[to->clusters.count++] = from->clusters.items[cluster];
+        }
+    }
+    for (size_t i = 0; ok && i < count; i++)
+        to->cluster_of.items[i] = ranks[from->cluster_of.items[i]];
+    free(ranks);
+    return ok;
+}
+
+static hp_goal goal_of(const hp_budget *budget) {
+    if (budget->speedup <= 0)
+        return (hp_goal){.error = budget->error};
+    return (hp_goal){.cost = budget->speedup > 1 ? (1 + ROUNDING) / budget->speedup : INFINITY};
+}
+
+bool hp_budget_select(const hp_launches *launches, const hp_plan *plan, const hp_budget *budget,
+                      uint64_t seed, hp_selection *selection, hp_budget_details *details,
+                      hp_error *error) {
+    *selection = (hp_selection){0};
+    hp_goal goal = goal_of(budget);
+    hp_population population = {0};
+    hp_groups groups = {0};
+    hp_outcome outcome = {0};
+    bool ok = hp_population_make(launches, plan, budget->launch_cost, &population, error) &&
+              hp_groups_by_name(&population, &groups, error);
+    if (ok) {
+        hp_groups_split(&groups, KIND_SPREAD, INFINITY);
+        ok = (goal.cost > 0 ? within_cost : within_error)(&groups, goal, seed, &outcome, error) &&
+             (put_in_order(&outcome.selection, selection) || hp_fail_memory(error));
+    }
+    *details = (hp_budget_details){.groups = outcome.groups,
+                                   .stratified = outcome.stratified,
+                                   .expected_error = outcome.error,
+                                   .over_budget =
+                                       goal.cost > 0 && outcome.cost > goal.cost * (1 + ROUNDING)};
+    hp_selection_free(&outcome.selection);
+    hp_groups_free(&groups);
+    hp_population_free(&population);
+    return ok;
+}

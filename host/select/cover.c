@@ -1,0 +1,156 @@
+#include "host/select/cover.h"
+
+#include <math.h>
+
+#include "host/select/model.h"
+#include "host/select/subset.h"
+
+/* The error to expect, in the model's standard deviations. */
+#define DEVIATIONS 2.5
+/* Intervals are given if the groups without a launch of their own are at most this much of the run.
+ */
+#define MOST_LEFT_OUT 0.25
+/* How far such a group's results may be from what a group of the same name foretells. */
+#define LEFT_OUT_SPREAD 0.25
+
+typedef struct {
+    const hp_groups *groups;
+    hp_model model;
+    double costs[HP_MAX_GROUPS];
+    double floors[HP_MAX_GROUPS]; /* the weights at which a medoid stands for itself alone */
+    double weights[HP_MAX_GROUPS];
+    uint32_t keepers[HP_MAX_GROUPS];  /* the kept group whose cluster each joins */
+    uint32_t clusters[HP_MAX_GROUPS]; /* of the kept groups */
+    double variance;
+} cover;
+
+/* If no medoid fits the budget, the run's cheapest launch takes the place of its group's. Returns
+ * a budget that one of them fits. */
+static double admit_cheapest(cover *state, double budget) {
+    const hp_groups *groups = state->groups;
+    const double *costs = groups->population->costs.items;
+    uint32_t *medoids = state->model.medoids.items;
+    size_t owner = 0;
+    uint32_t cheapest = medoids[0];
+    for (size_t g = 0; g < groups->all.count; g++)
+        if (costs[medoids[g]] <= budget)
+            return budget;
+    for (size_t g = 0; g < groups->all.count; g++) {
+        const hp_group *group = &groups->all.items[g];
+        for (size_t i = group->first; i < group->first + group->count; i++) {
+            if (costs[groups->members.items[i]] < costs[cheapest]) {
+                cheapest = groups->members.items[i];
+                owner = g;
+            }
+        }
+    }
+    medoids[owner] = cheapest;
+    return fmax(budget, costs[cheapest]);
+}
+
+static bool weigh(cover *state, hp_goal goal, hp_outcome *outcome, hp_error *error) {
+    const hp_population *population = state->groups->population;
+    const hp_model *model = &state->model;
+    double budget = goal.cost > 0 ? admit_cheapest(state, goal.cost) : 0;
+    for (size_t g = 0; g < model->count; g++) {
+        uint32_t medoid = model->medoids.items[g];
+        state->costs[g] = population->costs.items[medoid];
+        state->floors[g] = population->sizes.items[medoid] /
+                           (state->groups->all.items[g].mass * (double)population->count);
+    }
+    hp_subset_problem problem = {model->count, model->covariance.items, model->noise.items,
+                                 state->costs, state->floors};
+    bool ok = goal.cost > 0 ? hp_subset_within_budget(&problem, budget, state->weights,
+                                                      &state->variance, error)
+                            : hp_subset_within_variance(&problem, pow(goal.error / DEVIATIONS, 2),
+                                                        state->weights, &state->variance, error);
+    outcome->error = DEVIATIONS * sqrt(state->variance);
+    return ok;
+}
+
+static size_t most_alike_kept(const cover *state, size_t group) {
+    const float *likeness = state->model.likeness.items + group * state->model.count;
+    size_t best = group;
+    for (size_t g = 0; state->weights[group] == 0 && g < state->model.count; g++)
+        if (state->weights[g] > 0 && (best == group || likeness[g] > likeness[best]))
+            best = g;
+    return best;
+}
+
+static bool make_clusters(cover *state, hp_outcome *outcome) {
+    const hp_groups *groups = state->groups;
+    hp_selection *selection = &outcome->selection;
+    for (size_t g = 0; g < groups->all.count; g++) {
+        if (state->weights[g] == 0)
+            continue;
+        state->clusters[g] = (uint32_t)selection->clusters.count;
+        outcome->cost += state->costs[g];
+        hp_cluster cluster = {.representative = state->model.medoids.items[g],
+                              .weight = state->weights[g] / state->floors[g]};
+        if (!hp_vec_push(&selection->clusters, cluster))
+            return false;
+    }
+    if (!hp_vec_resize(&selection->cluster_of, groups->population->count))
+        return false;
+    for (size_t g = 0; g < groups->all.count; g++) {
+        const hp_group *group = &groups->all.items[g];
+        state->keepers[g] = (uint32_t)most_alike_kept(state, g);
+        uint32_t cluster = state->clusters[state->keepers[g]];
+        selection->clusters.items[cluster].launch_count += (uint32_t)group->count;
+        for (size_t i = group->first; i < group->first + group->count; i++)
+            selection->cluster_of.items[groups->members.items[i]] = cluster;
+    }
+    return true;
+}
+
+/* Nothing that was simulated tells of a kernel that was left out, or of much of the run. */
+static bool supports_intervals(const cover *state) {
+    const hp_text *names = state->groups->population->launches->names.items;
+    const uint32_t *medoids = state->model.medoids.items;
+    double left_out = 0;
+    for (size_t g = 0; g < state->model.count; g++) {
+        const hp_group *group = &state->groups->all.items[g];
+        if (group->pooled || names[medoids[g]] != names[medoids[state->keepers[g]]])
+            return false;
+        left_out += state->keepers[g] == g ? 0 : group->mass;
+    }
+    return left_out <= MOST_LEFT_OUT;
+}
+
+/* Makes each cluster a stratum of one draw, and shares out the model's variance among them by how
+ * far each one's launches are from its representative. */
+static void make_strata(const cover *state, hp_selection *selection) {
+    const hp_groups *groups = state->groups;
+    double parts[HP_MAX_GROUPS] = {0};
+    double sum = 0;
+    for (size_t g = 0; g < groups->all.count; g++) {
+        double mass = groups->all.items[g].mass;
+        double part = state->model.noise.items[g] +
+                      (state->keepers[g] == g ? 0 : pow(LEFT_OUT_SPREAD * mass, 2));
+        parts[state->keepers[g]] += part;
+        sum += part;
+    }
+    for (size_t g = 0; g < groups->all.count; g++) {
+        if (state->keepers[g] != g)
+            continue;
+        hp_cluster *cluster = &selection->clusters.items[state->clusters[g]];
+        cluster->stratum = state->clusters[g] + 1;
+        cluster->stratum_launches = cluster->launch_count;
+        cluster->size = groups->population->sizes.items[cluster->representative];
+        if (cluster->launch_count > 1)
+            cluster->spread = sqrt(parts[g] * fmax(state->variance / sum, 1) /
+                                   (1 - 1.0 / cluster->launch_count)) /
+                              (state->weights[g] * groups->all.items[g].mass);
+    }
+}
+
+bool hp_cover_select(const hp_groups *groups, hp_goal goal, hp_outcome *outcome, hp_error *error) {
+    cover state = {.groups = groups};
+    outcome->groups = groups->all.count;
+    bool ok = hp_model_make(groups, &state.model, error) && weigh(&state, goal, outcome, error) &&
+              (make_clusters(&state, outcome) || hp_fail_memory(error));
+    if (ok && supports_intervals(&state))
+        make_strata(&state, &outcome->selection);
+    hp_model_free(&state.model);
+    return ok;
+}
