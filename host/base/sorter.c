@@ -18,6 +18,12 @@ typedef struct {
     size_t size; /* with this header and with padding */
 } header;
 
+/* The key's first part is here too, so that most comparisons need not fetch the record. */
+typedef struct {
+    int64_t first_part;
+    size_t offset;
+} place;
+
 /* Reads one run back. Its current record is at `start` in the buffer. */
 typedef struct {
     off_t offset;
@@ -28,8 +34,8 @@ typedef struct {
 
 struct hp_sorter {
     size_t memory_bytes;
-    HP_VEC(char) records;   /* those that are in no run yet */
-    HP_VEC(size_t) offsets; /* into records */
+    HP_VEC(char) records;  /* those that are in no run yet */
+    HP_VEC(place) offsets; /* into records */
     FILE *file;
     off_t file_size;
     HP_VEC(off_t) run_ends;
@@ -67,17 +73,20 @@ static int compare_keys(const hp_sort_key *a, const hp_sort_key *b) {
     return 0;
 }
 
-static int compare_offsets(const void *a, const void *b, void *records) {
-    return compare_keys(&header_at(records, *(const size_t *)a)->key,
-                        &header_at(records, *(const size_t *)b)->key);
+static int compare_offsets(const void *left, const void *right, void *records) {
+    const place *a = left;
+    const place *b = right;
+    if (a->first_part != b->first_part)
+        return (a->first_part > b->first_part) - (a->first_part < b->first_part);
+    return compare_keys(&header_at(records, a->offset)->key, &header_at(records, b->offset)->key);
 }
 
 static bool scan_memory(hp_sorter *sorter, hp_sorter_visit *visit, void *context, hp_error *error) {
     if (sorter->offsets.count > 1)
-        qsort_r(sorter->offsets.items, sorter->offsets.count, sizeof(size_t), compare_offsets,
+        qsort_r(sorter->offsets.items, sorter->offsets.count, sizeof(place), compare_offsets,
                 sorter->records.items);
     for (size_t i = 0; i < sorter->offsets.count; i++) {
-        const header *record = header_at(sorter->records.items, sorter->offsets.items[i]);
+        const header *record = header_at(sorter->records.items, sorter->offsets.items[i].offset);
         if (!visit(context, &record->key, record + 1, error))
             return false;
     }
@@ -127,7 +136,7 @@ void *hp_sorter_add(hp_sorter *sorter, hp_sort_key key, size_t size, hp_error *e
         return NULL;
     size_t offset = sorter->records.count;
     if (!hp_vec_resize(&sorter->records, offset + added.size) ||
-        !hp_vec_push(&sorter->offsets, offset)) {
+        !hp_vec_push(&sorter->offsets, (place){key.parts[0], offset})) {
         (void)hp_fail_memory(error);
         return NULL;
     }

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "host/base/digits.h"
 #include "host/capture/join.h"
 #include "host/clock/ticks.h"
 
@@ -212,7 +213,7 @@ static open_span *running_kernel(const lane_state *lane) {
 }
 
 static bool add_shape(open_span *run, const hp_event *event, hp_error *error) {
-    const size_t most = HP_EVENT_VALUES * sizeof "4294967295," + sizeof ";,...";
+    const size_t most = HP_EVENT_VALUES * sizeof "4294967295," + HP_DIGITS_SIZE;
     if (!run || run->shape.count > MAX_SHAPE_BYTES)
         return true;
     if (!hp_vec_reserve(&run->shape, run->shape.count + most))
@@ -220,8 +221,11 @@ static bool add_shape(open_span *run, const hp_event *event, hp_error *error) {
     char *out = run->shape.items + run->shape.count;
     if (run->shape.count > 0)
         *out++ = ';';
-    for (uint32_t i = 0; i < event->id && i < HP_EVENT_VALUES; i++)
-        out += snprintf(out, sizeof ",4294967295", "%s%" PRIu32, i ? "," : "", event->values[i]);
+    for (uint32_t i = 0; i < event->id && i < HP_EVENT_VALUES; i++) {
+        if (i > 0)
+            *out++ = ',';
+        out += hp_digits_unsigned(out, event->values[i]);
+    }
     if (event->id > HP_EVENT_VALUES)
         out = stpcpy(out, ",...");
     run->shape.count = (size_t)(out - run->shape.items);
