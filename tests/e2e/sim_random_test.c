@@ -1,7 +1,6 @@
 /* Random workloads on random configurations: what must hold of any run. */
-#include <string.h>
-
 #include <stdio.h>
+#include <string.h>
 
 #include "host/base/random.h"
 #include "tests/support/sim_runs.h"
