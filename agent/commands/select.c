@@ -21,12 +21,12 @@ static bool report(const hp_select_result *result, const hp_filter_result *filte
     hp_output *output = hp_output_open("-", error);
     if (!output)
         return false;
-    if (as_json)
+    if (as_json) {
         hp_selection_write_json(result, output);
-    else
+    } else {
         hp_selection_print(result, output);
-    if (!as_json)
         hp_filter_print(filtered, output);
+    }
     return hp_output_close(output, true, error);
 }
 

@@ -5,6 +5,7 @@
 #include "host/base/grid.h"
 #include "host/select/estimate.h"
 #include "host/select/folder.h"
+#include "host/select/kinds.h"
 #include "host/select/results.h"
 
 static const hp_grid_column columns[] = {
@@ -23,6 +24,10 @@ typedef struct {
 } totals;
 
 static const char *note_on(const totals *self, const hp_result_metric *metric) {
+    hp_column column = hp_column_describe(metric->values, self->representatives);
+    if (!metric->from_log &&
+        hp_column_kind_of(metric->name, &column, self->representatives) == HP_KIND_RATIO)
+        return "looks like a ratio";
     if (!metric->needs_history || self->cold + self->warmed == 0)
         return "";
     return self->cold > 0 ? "cold caches" : "warmed caches";

@@ -38,6 +38,12 @@ static void a_table_is_weighted_however_a_spreadsheet_saved_it(void) {
                expected);
 }
 
+static void a_ratio_is_flagged_because_its_total_means_little(void) {
+    select_three();
+    CHECK_TEXT(project(0, "kernel_id,hit_rate\n1,90\n2,80\n3,70\n").out,
+               HEADER "hit_rate,2400,,,looks like a ratio\n");
+}
+
 static void a_table_with_a_gap_a_word_or_two_answers_is_refused(void) {
     select_three();
     CHECK_CONTAINS(project(2, "kernel_id,x\n1,5\n").err, "2 of 3 representatives (2, 3)");
@@ -129,6 +135,7 @@ static void a_random_sample_gives_an_interval_around_its_total(void) {
 }
 
 TEST_MAIN(TEST(a_table_is_weighted_however_a_spreadsheet_saved_it),
+          TEST(a_ratio_is_flagged_because_its_total_means_little),
           TEST(a_table_with_a_gap_a_word_or_two_answers_is_refused),
           TEST(running_totals_become_each_kernels_own_and_uids_are_not_trace_numbers),
           TEST(only_what_follows_every_earlier_launch_goes_unflagged),
