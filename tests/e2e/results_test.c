@@ -86,7 +86,8 @@ static void wrong_usage_says_what_is_expected(void) {
     CHECK_CONTAINS(HILPROF(2, "stats", "in.csv", "--csv", "--json").err, "not both");
     CHECK_CONTAINS(HILPROF(2, "export", "in.csv", "-o", "out").err, "--to is missing");
     CHECK_CONTAINS(HILPROF(2, "export", "in.csv", "--to", "csv").err, "-o is missing");
-    CHECK_CONTAINS(HILPROF(2, "export", "in.csv", "--to", "pdf", "-o", "out").err, "chrome, csv");
+    CHECK_CONTAINS(HILPROF(2, "export", "in.csv", "--to", "pdf", "-o", "out").err,
+                   "hilprof writes chrome, ");
     CHECK_CONTAINS(HILPROF(2, "export", "in.csv", "--to", "csv", "-o", "-", "--json").err,
                    "-o must name a file");
     CHECK(!test_exists("out"));

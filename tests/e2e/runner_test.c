@@ -98,8 +98,8 @@ static void jobs_overlap_and_an_interrupted_run_resumes(void) {
     set_up();
     setenv("HANG_ON", "kernel-1.traceg", 1);
     test_process first = START_HILPROF("accel-sim", "-o", OUT, FROM_TRACES, "--jobs", "2");
-    test_await("calls.hanging");
-    test_await(OUT "/jobs/kernel-3/simulator.log");
+    test_await_file("calls.hanging");
+    test_await_file(OUT "/jobs/kernel-3/simulator.log");
     CHECK_CONTAINS(RUNNER(2, FROM_TRACES).err, "is in use");
     kill(first.pid, SIGTERM);
     CHECK_INT(test_wait(first).status, 128 + SIGTERM);

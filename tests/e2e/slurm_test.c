@@ -1,6 +1,5 @@
 /* The runner against a real one-node Slurm, which the test starts in its scratch folder. */
 #include <arpa/inet.h>
-#include <netdb.h>
 #include <poll.h>
 #include <pwd.h>
 #include <signal.h>
@@ -18,19 +17,15 @@
     "accel-sim", "-o", "my run", "--sample", "--traces", "gpu", "--ncu-file", "profile.csv",       \
         "--launcher", "slurm", "--json"
 
-/* Slurm listens either everywhere or on the address of the host's name. */
-static const char *host_on_loopback(void) {
-    char name[256] = "";
-    struct addrinfo *found = NULL;
-    CHECK(gethostname(name, sizeof name - 1) == 0);
-    if (getaddrinfo(name, NULL, &(struct addrinfo){.ai_family = AF_INET}, &found) != 0)
-        test_skip("the host's name has no address");
-    struct sockaddr_in address;
-    memcpy(&address, found->ai_addr, sizeof address);
-    freeaddrinfo(found);
-    if (ntohl(address.sin_addr.s_addr) >> 24 != IN_LOOPBACKNET)
-        test_skip("the host's name is not a loopback address, so Slurm would listen on a network");
-    return test_format("%s", name);
+/* Slurm listens either everywhere or on the address of the host's name, which in a container is
+ * not loopback. So its daemons are told that the host is called localhost. */
+static const char *rename_the_host(const char *here) {
+    test_write("name.c", "#include <stdio.h>\n"
+                         "int gethostname(char *name, size_t size) {\n"
+                         "    return snprintf(name, size, \"localhost\") < 0;\n"
+                         "}\n");
+    RUN(0, "cc", "-shared", "-fPIC", "name.c", "-o", "name.so");
+    return test_format("LD_PRELOAD=%s/name.so", here);
 }
 
 static void find_free_ports(int ports[2]) {
@@ -48,26 +43,24 @@ static void find_free_ports(int ports[2]) {
 }
 
 static void write_configuration(const char *here, const int ports[2]) {
-    const char *host = host_on_loopback();
     const struct passwd *user = getpwuid(getuid());
     CHECK(user != NULL);
     const char *places = test_format(
         "StateSaveLocation=%s/state\nSlurmdSpoolDir=%s/spool\nSlurmctldPidFile=%s/slurmctld.pid\n"
         "SlurmdPidFile=%s/slurmd.pid\nAuthInfo=socket=%s/munge.socket\n",
         here, here, here, here, here);
-    test_write(
-        "slurm.conf",
-        test_format("ClusterName=test\nSlurmctldHost=%.*s(%s)\nSlurmctldPort=%d\nSlurmdPort=%d\n"
-                    "CommunicationParameters=NoInAddrAny,NoCtldInAddrAny\n"
-                    "SlurmUser=%s\nSlurmdUser=%s\n%s"
-                    "ProctrackType=proctrack/pgid\nTaskPlugin=task/none\nMpiDefault=none\n"
-                    "MailProg=/bin/true\nSelectType=select/cons_tres\n"
-                    "SelectTypeParameters=CR_CPU\nSlurmdParameters=config_overrides\n"
-                    "SchedulerParameters=batch_sched_delay=0,sched_interval=1\n"
-                    "NodeName=node NodeAddr=%s CPUs=4\n"
-                    "PartitionName=all Nodes=node Default=YES State=UP\n",
-                    (int)strcspn(host, "."), host, host, ports[0], ports[1], user->pw_name,
-                    user->pw_name, places, host));
+    test_write("slurm.conf",
+               test_format("ClusterName=test\nSlurmctldHost=localhost(127.0.0.1)\nSlurmctldPort=%"
+                           "d\nSlurmdPort=%d\n"
+                           "CommunicationParameters=NoInAddrAny,NoCtldInAddrAny\n"
+                           "SlurmUser=%s\nSlurmdUser=%s\n%s"
+                           "ProctrackType=proctrack/pgid\nTaskPlugin=task/none\nMpiDefault=none\n"
+                           "MailProg=/bin/true\nSelectType=select/cons_tres\n"
+                           "SelectTypeParameters=CR_CPU\nSlurmdParameters=config_overrides\n"
+                           "SchedulerParameters=batch_sched_delay=0,sched_interval=1\n"
+                           "NodeName=node NodeAddr=127.0.0.1 CPUs=4\n"
+                           "PartitionName=all Nodes=node Default=YES State=UP\n",
+                           ports[0], ports[1], user->pw_name, user->pw_name, places));
     CHECK(setenv("SLURM_CONF", test_format("%s/slurm.conf", here), 1) == 0);
 }
 
@@ -111,9 +104,10 @@ static void start_cluster(void) {
         "munged", "--foreground", "--force", test_format("--key-file=%s/munge.key", here),
         test_format("--socket=%s/munge.socket", here), test_format("--pid-file=%s/munge.pid", here),
         test_format("--seed-file=%s/munge.seed", here)));
-    test_await("munge.pid");
-    start_daemon(ARGV("slurmctld", "-D"));
-    start_daemon(ARGV("slurmd", "-D", "-N", "node"));
+    test_await_file("munge.pid");
+    const char *renamed = rename_the_host(here);
+    start_daemon(ARGV("env", renamed, "slurmctld", "-D"));
+    start_daemon(ARGV("env", renamed, "slurmd", "-D", "-N", "node"));
     test_defer(release_jobs, NULL);
     await_output(ARGV("sinfo", "--noheader", "--format=%t"), "idle\n");
     for (int i = 0; i < 2; i++)
@@ -131,7 +125,7 @@ static void a_job_array_survives_an_interruption_and_only_its_failure_runs_again
     setenv("HANG_ON", "kernel-1.traceg", 1);
     setenv("FAIL_ON", "kernel-3.traceg", 1);
     test_process first = START_HILPROF(ON_SLURM, "--jobs", "2");
-    test_await("calls.hanging");
+    test_await_file("calls.hanging");
     kill(first.pid, SIGTERM);
     CHECK_CONTAINS(test_wait(first).err, "3 simulations to run");
     await_output(ARGV("squeue", "--noheader", "--array", "--format=%K %T"), "0 RUNNING\n");
@@ -139,7 +133,7 @@ static void a_job_array_survives_an_interruption_and_only_its_failure_runs_again
     setenv("FAIL_ON", "", 1);
     (void)unlink("my run/slurm/queue.txt");
     test_process second = START_HILPROF(ON_SLURM);
-    test_await("my run/slurm/queue.txt");
+    test_await_file("my run/slurm/queue.txt");
     release_jobs(NULL);
     test_result result = test_wait(second);
     CHECK_CONTAINS(result.err, "1 simulations to run, and 2 finished earlier");

@@ -1,6 +1,5 @@
 #include "tests/support/accel_sim.h"
 
-#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -8,6 +7,7 @@
 #include "tests/support/check.h"
 #include "tests/support/files.h"
 #include "tests/support/process.h"
+#include "tests/support/wires.h"
 
 void test_write_traces(const char *folder, const char *ending, int first) {
     static const char *const names[] = {"gemm", "relu", "pool"};
@@ -68,10 +68,10 @@ size_t test_count_in(const char *path, const char *part) {
     return count;
 }
 
-void test_await(const char *path) {
-    for (int tries = 0; !test_exists(path); tries++) {
-        if (tries == 12000)
-            FAIL("%s never appeared", path);
-        (void)poll(NULL, 0, 10);
-    }
+static bool exists(const void *path) {
+    return test_exists(path);
+}
+
+void test_await_file(const char *path) {
+    test_await(exists, path);
 }

@@ -24,6 +24,6 @@ void test_use_stand_ins(void);
 size_t test_count_in(const char *path, const char *part);
 
 /* Returns once the file exists. */
-void test_await(const char *path);
+void test_await_file(const char *path);
 
 #endif

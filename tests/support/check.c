@@ -40,8 +40,11 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
 }
 
 void test_leave_scratch(void) {
-    for (size_t i = clean_ups.count; i > 0; i--)
-        clean_ups.items[i - 1].run(clean_ups.items[i - 1].argument);
+    /* One may add others. */
+    while (clean_ups.count > 0) {
+        clean_up last = clean_ups.items[--clean_ups.count];
+        last.run(last.argument);
+    }
     hp_vec_free(&clean_ups);
     if (chdir("/") != 0 || nftw(scratch, remove_entry, 16, FTW_DEPTH | FTW_PHYS) != 0)
         perror(scratch);
