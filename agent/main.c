@@ -9,9 +9,9 @@ static const hp_command *const commands[] = {
 #if HILPROF_A2A3
     &hp_sim_command,
 #endif
-    &hp_boards_command,  &hp_info_command,    &hp_stats_command,
-    &hp_explain_command, &hp_export_command,  &hp_compare_command,
-    &hp_select_command,  &hp_project_command, &hp_accel_sim_command,
+    &hp_boards_command,  &hp_info_command,      &hp_stats_command, &hp_explain_command,
+    &hp_export_command,  &hp_compare_command,   &hp_check_command, &hp_select_command,
+    &hp_project_command, &hp_accel_sim_command,
 };
 
 static void print_overview(FILE *out) {

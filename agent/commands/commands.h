@@ -12,6 +12,7 @@ extern const hp_command hp_stats_command;
 extern const hp_command hp_explain_command;
 extern const hp_command hp_export_command;
 extern const hp_command hp_compare_command;
+extern const hp_command hp_check_command;
 extern const hp_command hp_select_command;
 extern const hp_command hp_project_command;
 extern const hp_command hp_accel_sim_command;
