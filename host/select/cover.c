@@ -68,12 +68,23 @@ static bool weigh(cover *state, hp_goal goal, hp_outcome *outcome, hp_error *err
     return ok;
 }
 
+static hp_text name_of(const cover *state, size_t group) {
+    return state->groups->population->launches->names.items[state->model.medoids.items[group]];
+}
+
+/* One of the same name, if any is kept. */
 static size_t most_alike_kept(const cover *state, size_t group) {
     const float *likeness = state->model.likeness.items + group * state->model.count;
     size_t best = group;
-    for (size_t g = 0; state->weights[group] == 0 && g < state->model.count; g++)
-        if (state->weights[g] > 0 && (best == group || likeness[g] > likeness[best]))
+    bool namesake = false;
+    for (size_t g = 0; state->weights[group] == 0 && g < state->model.count; g++) {
+        bool same = name_of(state, g) == name_of(state, group);
+        if (state->weights[g] > 0 &&
+            (best == group || (same == namesake ? likeness[g] > likeness[best] : same))) {
             best = g;
+            namesake = same;
+        }
+    }
     return best;
 }
 
@@ -105,12 +116,10 @@ static bool make_clusters(cover *state, hp_outcome *outcome) {
 
 /* Nothing that was simulated tells of a kernel that was left out, or of much of the run. */
 static bool supports_intervals(const cover *state) {
-    const hp_text *names = state->groups->population->launches->names.items;
-    const uint32_t *medoids = state->model.medoids.items;
     double left_out = 0;
     for (size_t g = 0; g < state->model.count; g++) {
         const hp_group *group = &state->groups->all.items[g];
-        if (group->pooled || names[medoids[g]] != names[medoids[state->keepers[g]]])
+        if (group->pooled || name_of(state, g) != name_of(state, state->keepers[g]))
             return false;
         left_out += state->keepers[g] == g ? 0 : group->mass;
     }

@@ -6,7 +6,7 @@
 
 /* The error to expect, in standard deviations. It is above 1.96 because it should hold for several
  * results at once. */
-#define DEVIATIONS 2.5
+#define DEVIATIONS 3.0
 #define LEAST_COST 1e-15
 
 enum {

@@ -165,7 +165,7 @@ static void measure(const char *title, suite all) {
 
 int main(void) {
     bench_enter_scratch();
-    measure("Budgeted selection: 20 generated cases of GPU training, 10 seeds", generated_suite());
     measure("Budgeted selection: hidden columns of the 12 public cases, 10 seeds", public_suite());
+    measure("Budgeted selection: 20 generated cases of GPU training, 10 seeds", generated_suite());
     return bench_status();
 }
