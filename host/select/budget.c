@@ -5,13 +5,14 @@
 #include "host/select/cover.h"
 #include "host/select/strata.h"
 
-/* Groups with no more spread than this are kinds of launch, and any member can stand for one. */
-#define KIND_SPREAD 0.15
-/* Where the budget or the cover allows, they are split down to this. */
+/* Where the budget or the cover allows, kinds are split down to this. */
 #define FINE_SPREAD 0.03
 /* Strata are split until one launch of each takes this much of the budget. The rest goes to
  * further draws, whose differences tell the variance. */
 #define STRATA_SHARE 0.75
+/* Finer groups lean less on the guess that like launches give like results, so for an error they
+ * are preferred unless the kinds cost under this much of what they do. */
+#define COARSE_SAVING 0.8
 /* Sums of shares are rounded, so a selection that fits exactly could seem not to. */
 #define ROUNDING 1e-12
 
@@ -35,12 +36,6 @@ static bool within_cost(hp_groups *groups, hp_goal goal, uint64_t seed, hp_outco
     return hp_cover_select(groups, goal, outcome, error);
 }
 
-static void keep_cheaper(hp_outcome *outcome, hp_outcome *other, hp_goal goal) {
-    if (other->error <= goal.error && other->cost < outcome->cost - ROUNDING)
-        replace(outcome, other);
-    hp_selection_free(&other->selection);
-}
-
 /* The cheapest of a sample of the kinds, a sample of finer groups, and a cover of those. */
 static bool within_error(hp_groups *groups, hp_goal goal, uint64_t seed, hp_outcome *outcome,
                          hp_error *error) {
@@ -51,8 +46,12 @@ static bool within_error(hp_groups *groups, hp_goal goal, uint64_t seed, hp_outc
     hp_outcome cover = {0};
     bool ok = hp_strata_select(groups, goal, seed, &finer, error) &&
               hp_cover_select(groups, goal, &cover, error);
-    keep_cheaper(outcome, &finer, goal);
-    keep_cheaper(outcome, &cover, goal);
+    if (ok && COARSE_SAVING * finer.cost < outcome->cost)
+        replace(outcome, &finer);
+    hp_selection_free(&finer.selection);
+    if (ok && cover.error <= goal.error && cover.cost < outcome->cost - ROUNDING)
+        replace(outcome, &cover);
+    hp_selection_free(&cover.selection);
     return ok;
 }
 
@@ -92,7 +91,7 @@ bool hp_budget_select(const hp_launches *launches, const hp_plan *plan, const hp
     bool ok = hp_population_make(launches, plan, budget->launch_cost, &population, error) &&
               hp_groups_by_name(&population, &groups, error);
     if (ok) {
-        hp_groups_split(&groups, KIND_SPREAD, INFINITY);
+        hp_groups_split(&groups, HP_ALIKE_SPREAD, INFINITY);
         ok = (goal.cost > 0 ? within_cost : within_error)(&groups, goal, seed, &outcome, error) &&
              (put_in_order(&outcome.selection, selection) || hp_fail_memory(error));
     }

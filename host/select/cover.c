@@ -7,10 +7,9 @@
 
 /* The error to expect, in the model's standard deviations. */
 #define DEVIATIONS 2.5
-/* Intervals are given if the groups without a launch of their own are at most this much of the run.
- */
+/* Intervals need a launch of their own kind for all groups but this much of the run. */
 #define MOST_LEFT_OUT 0.25
-/* How far such a group's results may be from what a group of the same name foretells. */
+/* How far a left-out group's results may be from what one of the same name foretells. */
 #define LEFT_OUT_SPREAD 0.25
 
 typedef struct {
@@ -114,6 +113,18 @@ static bool make_clusters(cover *state, hp_outcome *outcome) {
     return true;
 }
 
+/* Between the two medoids, in the unit of a spread. */
+static double distance_to_keeper(const cover *state, size_t group) {
+    const hp_population *population = state->groups->population;
+    const uint32_t *medoids = state->model.medoids.items;
+    const int16_t *own = hp_position_at(population, medoids[group]);
+    const int16_t *kept = hp_position_at(population, medoids[state->keepers[group]]);
+    double squares = 0;
+    for (size_t axis = 0; axis < population->axis_weights.count; axis++)
+        squares += population->axis_weights.items[axis] * pow(own[axis] - kept[axis], 2);
+    return sqrt(squares) / HP_POSITION_STEPS;
+}
+
 /* Nothing that was simulated tells of a kernel that was left out, or of much of the run. */
 static bool supports_intervals(const cover *state) {
     double left_out = 0;
@@ -121,7 +132,7 @@ static bool supports_intervals(const cover *state) {
         const hp_group *group = &state->groups->all.items[g];
         if (group->pooled || name_of(state, g) != name_of(state, state->keepers[g]))
             return false;
-        left_out += state->keepers[g] == g ? 0 : group->mass;
+        left_out += distance_to_keeper(state, g) > HP_ALIKE_SPREAD ? group->mass : 0;
     }
     return left_out <= MOST_LEFT_OUT;
 }

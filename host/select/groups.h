@@ -4,6 +4,9 @@
 
 #include "host/select/population.h"
 
+/* Groups with no more spread than this are kinds of launch, and any member can stand for one. */
+#define HP_ALIKE_SPREAD 0.15
+
 enum {
     HP_MAX_GROUPS = 768, /* a cover takes time in the cube of their number */
     HP_MAX_NAMES = 640,  /* beyond these, the lightest names start in one group */
