@@ -144,7 +144,7 @@ static bool is_absent(hp_cell cell) {
 /* With --print-metric-instances, a total comes before its parts: "24 (8; 16)". */
 static hp_cell without_instances(hp_cell cell) {
     const char *open = memchr(cell.text, '(', cell.size);
-    if (!open || cell.text[cell.size - 1] != ')')
+    if (!open || cell.size == 0 || cell.text[cell.size - 1] != ')')
         return cell;
     return hp_cell_trim((hp_cell){cell.text, (size_t)(open - cell.text)});
 }
