@@ -1,6 +1,7 @@
 #include "agent/budget.h"
 
 #include <string.h>
+#include <strings.h>
 
 static bool read_error(const char *text, double *share, hp_error *error) {
     char *end = NULL;
@@ -10,11 +11,20 @@ static bool read_error(const char *text, double *share, hp_error *error) {
            hp_fail(error, "--error is \"%s\", expected a percentage such as 5%%", text);
 }
 
+static bool read_speedup(const char *text, double *speedup, hp_error *error) {
+    char *end = NULL;
+    *speedup = strtod(text, &end);
+    return ((!*end || strcasecmp(end, "x") == 0) && *speedup >= 1 && *speedup <= 1e12) ||
+           hp_fail(error, "--speedup is \"%s\", expected a factor from 1 to 1e12, such as 10x",
+                   text);
+}
+
 bool hp_argument_budget(const hp_arguments *arguments, hp_budget *budget, hp_error *error) {
     const char *percent = hp_argument(arguments, "error");
-    if (percent && hp_argument(arguments, "speedup"))
+    const char *factor = hp_argument(arguments, "speedup");
+    if (percent && factor)
         return hp_fail(error, "give --speedup or --error, not both");
-    return hp_argument_real(arguments, "speedup", 1, 1e12, &budget->speedup, error) &&
+    return (!factor || read_speedup(factor, &budget->speedup, error)) &&
            hp_argument_real(arguments, "launch-cost", 0, 1e18, &budget->launch_cost, error) &&
            (!percent || read_error(percent, &budget->error, error));
 }

@@ -22,7 +22,7 @@ static bool report(const hp_select_result *result, const hp_filter_result *filte
     if (!output)
         return false;
     if (as_json) {
-        hp_selection_write_json(result, output);
+        hp_selection_write_json(result, filtered->range, output);
     } else {
         hp_selection_print(result, output);
         hp_filter_print(filtered, output);

@@ -223,7 +223,8 @@ static void write_method(const hp_select_result *result, hp_json_out *json) {
     write_optional(json, "advice", advice(result));
 }
 
-void hp_selection_write_json(const hp_select_result *result, hp_output *output) {
+void hp_selection_write_json(const hp_select_result *result, const char *kernel_range,
+                             hp_output *output) {
     hp_json_out json = hp_json_out_begin(output, 2);
     write_method(result, &json);
     hp_json_out_text(&json, "origin", hp_origin_name(result->launches.origin));
@@ -231,6 +232,7 @@ void hp_selection_write_json(const hp_select_result *result, hp_output *output) 
     hp_json_out_real(&json, "speedup", result->speedup);
     write_optional(&json, "cost_column", cost_column(result));
     hp_json_out_unsigned(&json, "seed", result->seed);
+    write_optional(&json, "dynamic_kernel_range", kernel_range);
 
     hp_grid clusters = cluster_grid(result);
     hp_grid columns = column_grid(result);

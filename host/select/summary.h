@@ -6,6 +6,9 @@
 #include "host/select/select.h"
 
 void hp_selection_print(const hp_select_result *result, hp_output *output);
-void hp_selection_write_json(const hp_select_result *result, hp_output *output);
+
+/* `kernel_range` is the value of DYNAMIC_KERNEL_RANGE, or NULL. */
+void hp_selection_write_json(const hp_select_result *result, const char *kernel_range,
+                             hp_output *output);
 
 #endif

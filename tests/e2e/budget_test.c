@@ -134,6 +134,13 @@ static void pks_points_to_a_budget_only_when_a_column_is_far_off(void) {
     CHECK(!strstr(RUN_SELECT(0, "--score", "misses").out, "--speedup"));
 }
 
+static void a_speedup_may_be_typed_with_an_x(void) {
+    write_network();
+    CHECK_NEAR(test_json_real(SELECT("--speedup", "10x"), "speedup"), 10, 1e-9);
+    CHECK_CONTAINS(RUN_SELECT(2, "--speedup", "0x").err, "--speedup is \"0x\"");
+    CHECK_CONTAINS(RUN_SELECT(2, "--speedup", "10x2").err, "--speedup is \"10x2\"");
+}
+
 static void a_bad_budget_is_an_error_that_names_it(void) {
     write_network();
     CHECK_CONTAINS(RUN_SELECT(2, "--speedup", "fast").err, "--speedup is \"fast\"");
@@ -182,5 +189,5 @@ TEST_MAIN(TEST(a_repeated_step_is_projected_exactly_from_one_step),
           TEST(an_ignored_column_does_not_sway_the_selection_but_the_seed_does),
           TEST(more_names_than_groups_are_all_accounted_for),
           TEST(pks_points_to_a_budget_only_when_a_column_is_far_off),
-          TEST(a_bad_budget_is_an_error_that_names_it),
+          TEST(a_speedup_may_be_typed_with_an_x), TEST(a_bad_budget_is_an_error_that_names_it),
           TEST(a_folder_reads_back_after_a_spreadsheet_but_not_with_rows_missing))

@@ -4,6 +4,7 @@
 #include "tests/support/accel_sim.h"
 #include "tests/support/check.h"
 #include "tests/support/files.h"
+#include "tests/support/json.h"
 #include "tests/support/process.h"
 
 #define SELECT(status, ...) HILPROF(status, "select", "profile.csv", "-o", "out", __VA_ARGS__)
@@ -22,6 +23,13 @@ static void the_list_keeps_its_order_and_its_copies_but_for_trailing_ones(void) 
         CHECK_TEXT(test_read("t/kernelslist.old.g", NULL), original);
     }
     CHECK(test_exists("t/kernel-30.traceg"));
+}
+
+static void json_has_the_range_to_trace(void) {
+    test_write_traces("t", ".traceg", 1);
+    yajl_val json = test_json(SELECT(0, "--traces", "t", "--json").out);
+    CHECK_TEXT(test_json_text(json, "dynamic_kernel_range"), "1-3");
+    CHECK_CONTAINS(SELECT(0, "--json").out, "\"dynamic_kernel_range\": null");
 }
 
 static void warming_lists_a_predecessor_or_a_repeat(void) {
@@ -108,7 +116,7 @@ static void nothing_is_deleted_if_the_new_list_cannot_be_written(void) {
 }
 
 TEST_MAIN(TEST(the_list_keeps_its_order_and_its_copies_but_for_trailing_ones),
-          TEST(warming_lists_a_predecessor_or_a_repeat),
+          TEST(json_has_the_range_to_trace), TEST(warming_lists_a_predecessor_or_a_repeat),
           TEST(traces_that_start_at_another_number_pair_by_position_and_still_project),
           TEST(traces_of_another_run_change_nothing),
           TEST(a_stale_saved_list_or_a_lost_trace_changes_nothing),

@@ -124,11 +124,15 @@ static const char *summary_of(hp_launches *launches) {
     hp_selection selection;
     hp_pks_details details;
     CHECK_OK(hp_pks_select(&input, &selection, &details, &error), &error);
-    hp_selection_summary summary = {launches, &plan, &selection, &details, 0};
+    hp_select_result summary = {
+        .launches = *launches, .plan = plan, .selection = selection, .pks = details};
+    summary.speedup = plan.cost == HP_NONE
+                          ? NAN
+                          : hp_selection_speedup(&selection, &plan.columns.items[plan.cost], 0);
     hp_output *output = hp_output_open("summary", &error);
     CHECK_OK(output, &error);
     hp_selection_print(&summary, output);
-    hp_selection_write_json(&summary, output);
+    hp_selection_write_json(&summary, NULL, output);
     CHECK_OK(hp_output_close(output, true, &error), &error);
     hp_selection_free(&selection);
     hp_plan_free(&plan);
@@ -150,11 +154,11 @@ static void with_no_durations_the_speedup_is_unknown_and_a_counter_is_the_score(
     hp_launches launches = {0};
     for (int i = 0; i < 30; i++)
         add(&launches, HP_ORIGIN_IMPORT,
-            SCRIPT({"k", HP_NO_TIME, HP_NO_TIME, .counters = {{"instructions", i % 3}}}));
+            SCRIPT({"k", HP_NO_TIME, HP_NO_TIME, .counters = {{"bytes", i % 3}}}));
     const char *summary = summary_of(&launches);
     CHECK_CONTAINS(summary, "the speed-up is unknown");
     CHECK_CONTAINS(summary, "\"speedup\": null");
-    CHECK_CONTAINS(summary, "\"score_column\": \"instructions\"");
+    CHECK_CONTAINS(summary, "\"score_column\": \"bytes\"");
 }
 
 TEST_MAIN(TEST(recordings_go_by_placed_start_and_imports_by_file_order_one_file_after_another),
