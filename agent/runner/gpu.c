@@ -118,6 +118,43 @@ hp_path hp_run_traces_folder(const hp_run *run) {
     return hp_path_exists(inner.text) ? inner : hp_run_path(run, "traces");
 }
 
+/* The mark is the tracing script, in which a whole run has an empty range. */
+static bool marks_a_selection(const char *mark) {
+    hp_error unread;
+    hp_lines lines = {.input = hp_input_open(mark, &unread)};
+    if (!lines.input)
+        return false;
+    bool found = false;
+    while (!found && hp_lines_next(&lines, &unread) && !lines.ended)
+        found = hp_starts_with(lines.line, "export USER_DEFINED_FOLDERS=") &&
+                !hp_contains(lines.line, " DYNAMIC_KERNEL_RANGE=''");
+    hp_input_close(lines.input);
+    return found;
+}
+
+bool hp_run_has_every_trace(const hp_run *run, hp_error *error) {
+    hp_path folder = hp_run_traces_folder(run);
+    const char *mark = hp_path_name(MARK_NAME);
+    return !(marks_a_selection(hp_path_in(folder.text, mark).text) ||
+             marks_a_selection(hp_path_format("%s/../%s", folder.text, mark).text)) ||
+           hp_fail(error,
+                   "%s has only the traces of a selection; give the options that made it, such as "
+                   "--sample or --speedup",
+                   folder.text);
+}
+
+static bool spares_profile(const hp_run *run, hp_error *error) {
+    const char *given = run->options->profile;
+    hp_path folder;
+    hp_path profile;
+    if (!given || !realpath(given, profile.text) ||
+        !realpath(hp_run_path(run, "traces").text, folder.text))
+        return true;
+    return !hp_starts_with(hp_cell_of(profile.text), hp_path_format("%s/", folder.text).text) ||
+           hp_fail(error, "%s is in %s, which is cleared before tracing; move it out first", given,
+                   folder.text);
+}
+
 bool hp_run_may_trace(const hp_run *run, hp_error *error) {
     hp_path folder = hp_run_path(run, "traces");
     if (hp_path_exists(hp_run_path(run, MARK_NAME).text))
@@ -192,7 +229,7 @@ static bool trace_with(const hp_run *run, const hp_script *script, hp_error *err
         hp_say("using the traces in %s", folder.text);
         return true;
     }
-    return hp_run_may_trace(run, error) && clear_traces(run, error) &&
+    return hp_run_may_trace(run, error) && spares_profile(run, error) && clear_traces(run, error) &&
            hp_run_script(run, script, "tracing", error) && post_process(run, error) &&
            hp_script_save(script, mark.text, error);
 }

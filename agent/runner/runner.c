@@ -101,8 +101,14 @@ static bool choose_launches(hp_run *run, hp_error *error) {
 
 static bool choose_every_launch(hp_run *run, hp_error *error) {
     hp_selection *selection = &run->selected.selection;
-    if (!hp_traces_name_launches(&run->traces, &run->selected.launches, error))
+    if (!hp_run_has_every_trace(run, error) ||
+        !hp_traces_name_launches(&run->traces, &run->selected.launches, error))
         return false;
+    if (run->traces.is_saved)
+        hp_say("warning: taking the %zu traces of " HP_SAVED_LIST_NAME
+               ", and not those of " HP_LIST_NAME
+               "; if the program was traced again since it was saved, remove it",
+               run->traces.list.trace_count);
     for (uint32_t i = 0; i < run->selected.launches.names.count; i++)
         if (!hp_vec_push(&selection->cluster_of, i) ||
             !hp_vec_push(&selection->clusters,

@@ -44,6 +44,9 @@ bool hp_run_profile(hp_run *run, hp_error *error);
 /* Fails if tracing would have to touch a folder that the runner did not make. */
 bool hp_run_may_trace(const hp_run *run, hp_error *error);
 
+/* Fails if the runner traced only a selection into the folder of traces. */
+bool hp_run_has_every_trace(const hp_run *run, hp_error *error);
+
 /* `range` is a DYNAMIC_KERNEL_RANGE. */
 bool hp_run_trace(const hp_run *run, const char *range, hp_error *error);
 

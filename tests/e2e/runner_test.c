@@ -63,6 +63,35 @@ static void some_of_a_runs_traces_are_not_passed_off_as_all(void) {
     CHECK_NEAR(test_json_real(test_json(result.out), "metrics/0/total"), 100 + 700, 0);
 }
 
+static void a_selections_traces_are_not_replayed_as_the_whole_run(void) {
+    set_up();
+    for (int nested = 0; nested < 2; nested++) {
+        setenv("NEW_TRACER", nested ? "1" : "", 1);
+        RUNNER(0, "--sample", "--trace-only", "--delete", PROGRAM);
+        CHECK_CONTAINS(RUNNER(2, "--replay-only").err, "only the traces of a selection");
+        CHECK_INT(test_count_in(OUT "/kernels.csv", "net::"), TEST_LAUNCHES);
+    }
+    expect_totals(RUNNER(0, "--sample", "--replay-only"));
+}
+
+static void a_whole_run_from_a_saved_list_says_so(void) {
+    set_up();
+    HILPROF(0, "select", "profile.csv", "-o", "out", "--traces", "gpu");
+    test_result result = RUNNER(0, "--traces", "gpu");
+    CHECK_CONTAINS(result.err, "the 30 traces of kernelslist.old.g");
+    expect_totals(result);
+}
+
+static void delete_spares_a_profile_among_the_traces(void) {
+    set_up();
+    const char *profile = OUT "/traces/stats.csv";
+    RUNNER(0, "--trace-only", PROGRAM);
+    RUN(0, "cp", "profile.csv", profile);
+    CHECK_CONTAINS(RUNNER(2, "--sample", "--delete", "--ncu-file", profile, PROGRAM).err,
+                   "move it out first");
+    CHECK(test_exists(profile) && test_exists(OUT "/traces/kernel-30.traceg"));
+}
+
 static void a_report_is_converted_and_a_users_traces_are_only_read(void) {
     set_up();
     test_write("run.ncu-rep", "NVR");
@@ -164,6 +193,9 @@ static void the_plots_show_each_cluster_and_keep_names_as_text(void) {
 TEST_MAIN(TEST(a_program_is_profiled_traced_simulated_and_projected_once),
           TEST(without_sampling_the_whole_list_is_one_run),
           TEST(some_of_a_runs_traces_are_not_passed_off_as_all),
+          TEST(a_selections_traces_are_not_replayed_as_the_whole_run),
+          TEST(a_whole_run_from_a_saved_list_says_so),
+          TEST(delete_spares_a_profile_among_the_traces),
           TEST(a_report_is_converted_and_a_users_traces_are_only_read),
           TEST(only_failed_or_outdated_simulations_run_again),
           TEST(jobs_overlap_and_an_interrupted_run_resumes),
