@@ -49,15 +49,18 @@ static double centred_spread(const hp_baseline_row *row) {
 static bool find_usual_spread(making *state) {
     const double most_freedom = 4;
     HP_VEC(double) spreads = {0};
+    double freedom = 0;
     bool ok = true;
     for (size_t i = 0; ok && i < state->entries.count; i++) {
         const entry *next = &state->entries.items[i];
         if (next->row->runs > 1 &&
-            !hp_recording_is_exact(state->levels->recordings.items[next->recording]))
+            !hp_recording_is_exact(state->levels->recordings.items[next->recording])) {
             ok = hp_vec_push(&spreads, centred_spread(next->row));
+            freedom += (double)hp_middle_freedom(next->row->runs);
+        }
     }
     state->usual_spread = hp_median(spreads.items, spreads.count);
-    state->usual_freedom = fmin(most_freedom, (double)spreads.count / 4);
+    state->usual_freedom = fmin(most_freedom, freedom / 4);
     state->levels->knows_spread = spreads.count > 0;
     hp_vec_free(&spreads);
     return ok;

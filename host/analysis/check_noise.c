@@ -28,6 +28,10 @@ enum {
     ASSUMED_FREEDOM = 1000,
     FEWEST_FREEDOM_FOR_ELAPSED = 2,
 
+    /* With less, Student's quantile is in the hundreds, and a second recording would hide any
+     * slowdown that the first alone shows. */
+    FEWEST_FREEDOM_BETWEEN = 3,
+
     /* Times that follow the data look like noise within a recording, yet come out the same in the
      * next. So once several recordings agree, a variance is held to a multiple of theirs. */
     FEWEST_FREEDOM_TO_OVERRULE = 3,
@@ -156,7 +160,7 @@ static double chance(hp_noise *noise, const side *a, const side *b, drift_model 
                  hp_doubt_freedom(a->sampling));
     hp_doubt_add(&doubt, sampling_share * b->sampling.variance / pow(b->count, 2),
                  hp_doubt_freedom(b->sampling));
-    hp_doubt_add(&doubt, (seen - explained) * averaged, freedom);
+    hp_doubt_add(&doubt, (seen - explained) * averaged, fmax(freedom, FEWEST_FREEDOM_BETWEEN));
     hp_doubt_add(&doubt, drift * (2 * LASTING_DRIFT + (1 - LASTING_DRIFT) * averaged),
                  ASSUMED_FREEDOM);
     return hp_student_quantile(&noise->student, hp_doubt_freedom(doubt)) * sqrt(doubt.variance);

@@ -38,6 +38,36 @@ static void few_runs_raise_no_alarms(void) {
                   .failed_percent <= 1);
 }
 
+static test_gate_result gate_model(test_noise model, size_t runs, const double *slowdowns,
+                                   size_t count) {
+    hp_random random = {1};
+    hp_baseline baseline = {0};
+    hp_baseline current = {0};
+    test_add_noisy_recording(&baseline, &model, &random);
+    model.runs = runs;
+    for (size_t i = 0; i < count; i++) {
+        model.k0_slowdown = slowdowns[i];
+        test_add_noisy_recording(&current, &model, &random);
+    }
+    test_gate_result result = test_gate(&baseline, &current, "k0");
+    hp_baseline_free(&baseline);
+    hp_baseline_free(&current);
+    CHECK(!result.blames_another);
+    return result;
+}
+
+static void a_second_recording_that_differs_a_little_hides_no_large_slowdown(void) {
+    test_noise model = {.kernels = 3, .runs = 100, .noise = 0.02};
+    CHECK(gate_model(model, 100, (const double[]){1, 1.04}, 2).blames_suspect);
+    CHECK(!gate_model(model, 100, (const double[]){0.04, 0.1}, 2).failed);
+}
+
+static void a_single_run_is_judged_by_the_spread_of_the_baselines_many(void) {
+    test_noise model = {.kernels = 3, .runs = 100, .noise = 0.02};
+    CHECK(gate_model(model, 1, (const double[]){1}, 1).blames_suspect);
+    CHECK(!gate_model(model, 1, (const double[]){0}, 1).failed);
+}
+
 static void on_a_shared_machine_a_kernel_stands_out_against_the_others(void) {
     test_noise model = {.kernels = 8, .runs = 50, .noise = 0.05, .wander = 0.1, .offset = 0.15};
     CHECK(test_gate_trials(model, 1, 200).failed_percent <= 1);
@@ -85,6 +115,8 @@ TEST_MAIN(TEST(student_quantiles_agree_with_the_printed_table),
           TEST(the_middle_ignores_a_quarter_at_each_end),
           TEST(noise_passes_and_ten_percent_is_caught_despite_preemption),
           TEST(few_runs_raise_no_alarms),
+          TEST(a_second_recording_that_differs_a_little_hides_no_large_slowdown),
+          TEST(a_single_run_is_judged_by_the_spread_of_the_baselines_many),
           TEST(on_a_shared_machine_a_kernel_stands_out_against_the_others),
           TEST(recordings_that_agree_show_that_variation_is_no_noise),
           TEST(a_slowdown_of_every_tenth_run_shows_in_the_mean))
