@@ -27,6 +27,25 @@ static hp_path trace_path(const hp_traces *traces, size_t line) {
     return hp_path_in(traces->folder.text, traces->list.lines.items[line].text);
 }
 
+static bool is_newer(const char *path, const char *other_path) {
+    struct stat own;
+    struct stat other;
+    return stat(path, &own) == 0 && stat(other_path, &other) == 0 && own.st_mtime > other.st_mtime;
+}
+
+/* A shorter run of the same program lists the first few of the saved traces, and writes them anew.
+ */
+static bool is_a_shorter_run(const hp_traces *traces, const hp_list *current) {
+    const hp_list *saved = &traces->list;
+    bool rewritten = current->trace_count > 0 && current->trace_count < saved->trace_count;
+    for (size_t i = 0; rewritten && i < current->lines.count; i++)
+        rewritten = i < saved->lines.count &&
+                    strcmp(current->lines.items[i].text, saved->lines.items[i].text) == 0 &&
+                    (!saved->lines.items[i].is_trace ||
+                     is_newer(trace_path(traces, i).text, list_path(traces).text));
+    return rewritten;
+}
+
 /* A filtered list has the original's lines in their order, some of them twice. */
 static bool check_not_stale(const hp_traces *traces, const char *current_path, hp_error *error) {
     hp_list current = {0};
@@ -42,6 +61,12 @@ static bool check_not_stale(const hp_traces *traces, const char *current_path, h
                      "traced again, remove " HP_SAVED_LIST_NAME,
                      list_path(traces).text, HP_LIST_NAME, text);
     }
+    if (ok && is_a_shorter_run(traces, &current))
+        ok =
+            hp_fail(error,
+                    "%s is stale: the %zu traces in " HP_LIST_NAME " were written after it. If the "
+                    "program was traced again, remove " HP_SAVED_LIST_NAME,
+                    list_path(traces).text, current.trace_count);
     hp_list_free(&current);
     return ok;
 }

@@ -82,6 +82,14 @@ static void a_stale_saved_list_or_a_lost_trace_changes_nothing(void) {
     expect_refusal("kernelslist.old.g is stale");
 }
 
+static void a_shorter_run_under_the_same_names_makes_the_saved_list_stale(void) {
+    test_write_traces("t", ".traceg", 1);
+    SELECT(0, "--traces", "t");
+    RUN(0, "touch", "-d", "yesterday", "t/kernelslist.old.g");
+    RUN(0, "sh", "-c", "head -n 24 t/kernelslist.old.g >t/kernelslist.g");
+    expect_refusal("the 24 traces in kernelslist.g were written after it");
+}
+
 static void compressed_headers_are_read_and_unreadable_ones_warned_of(void) {
     test_write_traces("t", ".traceg.xz", 1);
     RUN(0, "sh", "-c", "xz -0 <t/kernel-1.traceg.xz >packed && mv packed t/kernel-4.traceg.xz");
@@ -120,6 +128,7 @@ TEST_MAIN(TEST(the_list_keeps_its_order_and_its_copies_but_for_trailing_ones),
           TEST(traces_that_start_at_another_number_pair_by_position_and_still_project),
           TEST(traces_of_another_run_change_nothing),
           TEST(a_stale_saved_list_or_a_lost_trace_changes_nothing),
+          TEST(a_shorter_run_under_the_same_names_makes_the_saved_list_stale),
           TEST(compressed_headers_are_read_and_unreadable_ones_warned_of),
           TEST(deleting_takes_only_unchosen_traces_that_the_list_names_in_its_folder),
           TEST(nothing_is_deleted_if_the_new_list_cannot_be_written))
