@@ -134,7 +134,8 @@ static int8_t pool_window(const int8_t *corner, const tensor *in, uint32_t side,
         int32_t value = (int32_t)corner[pixel(in, i / side, i % side) - in->values];
         result = average ? result + value : value > result ? value : result;
     }
-    return clamp(average && side > 0 ? result / (int32_t)(side * side) : result);
+    int32_t count = (int32_t)(side * side);
+    return clamp(average && count > 0 ? result / count : result);
 }
 
 static uint32_t pool(const kernel_call *call, bool average) {
