@@ -18,8 +18,8 @@ if(CMAKE_CROSSCOMPILING)
     target_link_options(board INTERFACE -nolibc)
   endif()
   target_link_options(board INTERFACE -nostartfiles -Wl,--gc-sections
-                      "SHELL:-T ${CMAKE_CURRENT_SOURCE_DIR}/${BOARD_FOLDER}/memory.ld"
-                      "SHELL:-T ${CMAKE_CURRENT_SOURCE_DIR}/common/${BOARD_FAMILY}.ld")
+                      "-T${CMAKE_CURRENT_SOURCE_DIR}/${BOARD_FOLDER}/memory.ld"
+                      "-T${CMAKE_CURRENT_SOURCE_DIR}/common/${BOARD_FAMILY}.ld")
 else()
   set(HILPROF_BOARD native)
   set(BOARD_CORES 3)
