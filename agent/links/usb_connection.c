@@ -2,9 +2,8 @@
 
 #include <libusb.h>
 #include <string.h>
-#include <time.h>
 
-#include "host/clock/ticks.h"
+#include "host/clock/now.h"
 
 enum {
     EVENT_TRANSFERS = 32,
@@ -47,12 +46,6 @@ struct hp_usb_connection {
 
 static const char UNPLUGGED[] = "the device was unplugged or reset";
 
-static int64_t now_ns(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * HP_NS_PER_S + now.tv_nsec;
-}
-
 static void note_failure(hp_usb_connection *self, const char *failure) {
     self->failure = self->failure ? self->failure : failure;
 }
@@ -81,7 +74,7 @@ static void LIBUSB_CALL note_end(struct libusb_transfer *transfer) {
 static void submit_next(hp_usb_connection *self, queue *endpoint) {
     slot *next = &endpoint->slots[endpoint->next];
     endpoint->next = (endpoint->next + 1) % endpoint->count;
-    endpoint->moved_ns = now_ns();
+    endpoint->moved_ns = hp_now_ns(CLOCK_MONOTONIC);
     next->taken = next->transfer->actual_length = 0;
     if (self->failure)
         return;
@@ -101,10 +94,10 @@ static void collect(hp_usb_connection *self, int64_t timeout_ns) {
 }
 
 static void wait_for_all(hp_usb_connection *self, const queue *endpoint, int64_t timeout_ns) {
-    int64_t deadline_ns = now_ns() + timeout_ns;
+    int64_t deadline_ns = hp_now_ns(CLOCK_MONOTONIC) + timeout_ns;
     for (size_t i = 0; i < endpoint->count; i++)
-        while (endpoint->slots[i].in_flight && now_ns() < deadline_ns)
-            collect(self, deadline_ns - now_ns());
+        while (endpoint->slots[i].in_flight && hp_now_ns(CLOCK_MONOTONIC) < deadline_ns)
+            collect(self, deadline_ns - hp_now_ns(CLOCK_MONOTONIC));
 }
 
 /* Newest first, or the rest of the stream would move on into transfers about to be cancelled. */
@@ -150,9 +143,9 @@ static bool has_ended_one(const queue *endpoint) {
 /* Only a short packet ends a transfer early, and many USB stacks send none after a full one.
  * Cancelling the transfer brings what it holds. */
 static void fetch_held_bytes(queue *endpoint) {
-    if (has_ended_one(endpoint) || now_ns() - endpoint->moved_ns < HELD_NS)
+    if (has_ended_one(endpoint) || hp_now_ns(CLOCK_MONOTONIC) - endpoint->moved_ns < HELD_NS)
         return;
-    endpoint->moved_ns = now_ns();
+    endpoint->moved_ns = hp_now_ns(CLOCK_MONOTONIC);
     (void)libusb_cancel_transfer(endpoint->slots[endpoint->next].transfer);
 }
 

@@ -6,12 +6,11 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "agent/cli.h"
 #include "host/base/grid.h"
-#include "host/clock/ticks.h"
+#include "host/clock/now.h"
 
 static const int64_t PATIENCE_NS = 2 * HP_NS_PER_S;
 static const int64_t QUIET_NS = 3 * HP_NS_PER_S;
@@ -124,9 +123,7 @@ static void watch(void *context, const hp_recorded_link *links, size_t count,
     if (!console->shows_status)
         return;
     /* A simulated link calls far more often than anyone can read. */
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    int64_t now_ns = now.tv_sec * HP_NS_PER_S + now.tv_nsec;
+    int64_t now_ns = hp_now_ns(CLOCK_MONOTONIC);
     hp_session_status all = hp_status_of_all(links, count);
     if (now_ns < console->next_line_ns || !all.heard)
         return;

@@ -5,10 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
-#include <time.h>
 
 #include "agent/links/application.h"
-#include "host/clock/ticks.h"
+#include "host/clock/now.h"
 
 typedef struct recording recording;
 
@@ -41,9 +40,7 @@ struct recording {
 
 /* The raw clock, because NTP changes the rate of the other far faster than a crystal wanders. */
 static int64_t raw_ns(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC_RAW, &now);
-    return now.tv_sec * HP_NS_PER_S + now.tv_nsec;
+    return hp_now_ns(CLOCK_MONOTONIC_RAW);
 }
 
 static int64_t now_ns(void *context) {

@@ -1,8 +1,9 @@
 /* A core runs the kernels that it is given, one at a time, with at most one more queued. */
 #include <string.h>
-#include <time.h>
 
 #include "sim/a2a3/chip.h"
+
+#include "host/clock/now.h"
 
 /* Values from 0x7FFFFFF0 up are reserved. */
 static uint32_t token_of(uint64_t count) {
@@ -52,9 +53,7 @@ hp_chip_task *hp_core_finish(hp_a2a3 *chip, hp_chip_core *core, hp_lane *schedul
 }
 
 static double host_us(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3;
+    return (double)hp_now_ns(CLOCK_MONOTONIC) / 1e3;
 }
 
 /* Returns the microseconds that the function took, if they are wanted. */
